@@ -2,9 +2,12 @@
 
 from hopseal.base.cells import Row
 from hopseal.base.errors import TopologyError
+from hopseal.base.notes import named
 from hopseal.base.table import Table
-from hopseal.base.titles import mentioned_units, unit_of
-from hopseal.base.units import BASE, Dimension
+from hopseal.base.titles import mentioned_units, remarks_beside, unit_of
+from hopseal.base.units import BASE, HUMIDITY, Dimension
+
+_DAMPEST = 150  # %RH; wet sensors do report over 100
 
 
 class Measures:
@@ -32,6 +35,7 @@ class Measures:
         except ValueError as error:
             raise TopologyError(f"{table.source}, column {self._title[:40]!r}: {error}") from None
         self.converted = {self.unit} if self._scale != BASE else set()
+        self.remarks = remarks_beside(self._title, self.unit, dimension) if unit is None else []
 
     def at(self, row: Row) -> float:
         """The cell's value in the base unit."""
@@ -42,7 +46,9 @@ class Measures:
             try:
                 scale = self._dimension.unit(unit)
             except ValueError as error:
-                raise TopologyError(f"{self._table.place(row, self.column)}: {error}") from None
+                fix = "" if numeral.unit else "; if the column 'unit' holds no units, rename it"
+                place = self._table.place(row, self.column)
+                raise TopologyError(f"{place}: {error}{fix}") from None
             if scale != BASE:
                 self.converted.add(unit)
         elif self._doubts:
@@ -50,7 +56,13 @@ class Measures:
                 f"{self._table.source}: the lines above the table mention {self._doubts[0]!r}; "
                 "give the unit in brackets after the title of each column"
             )
-        return self._dimension.convert(numeral.value, scale)
+        value = self._dimension.convert(numeral.value, scale)
+        if self._dimension is HUMIDITY and scale != BASE and value > _DAMPEST:
+            raise TopologyError(
+                f"{self._table.place(row, self.column)}: {numeral.value:g} is no ratio from 0 to "
+                "1; for a percentage, give the unit as (%)"
+            )
+        return value
 
     def optional(self, row: Row) -> float | None:
         return self.at(row) if row.cells[self.column] else None
@@ -59,6 +71,6 @@ class Measures:
 def conversion(dimension: Dimension, *columns: Measures) -> str:
     """The end of a sentence that says how the columns were read."""
     units = sorted({unit for column in columns for unit in column.converted})
-    if units:
-        return f"converted from {', '.join(map(repr, units))} to {dimension.base}"
-    return f"in {dimension.base}"
+    how = f"converted from {', '.join(map(repr, units))} to" if units else "in"
+    remarks = named("remark", dict.fromkeys(r for column in columns for r in column.remarks))
+    return f"{how} {dimension.base}" + "".join(f", ignoring {each}" for each in remarks)

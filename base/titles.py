@@ -5,16 +5,17 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from hopseal.base.remarks import without_remarks
 from hopseal.base.units import DIMENSIONS, Dimension
 
 _BRACKETED = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
-_SIGNED = re.compile(r"[°%] ?[A-Za-z]*")
-# What people put in brackets that is surely no unit.
-_REMARK = re.compile(
-    r"-*|avg\.?|average|mean|median|min|max|(in|out)(doors?|side)|air|soil|water|room|ambient",
-    re.IGNORECASE,
+_BETWEEN_PARTS = re.compile(r";|,(?!\d)")
+_SIGNED = re.compile(r"(?:(?<![^\W_])[mcdCF]°|[°%]) ?[A-Za-z]*")
+_FACTOR = re.compile(
+    r"(?<![^\W_])(x ?10+|(?i:tenths?|(hundred|thousand|million)(ths?|s)|dozens))(?![^\W_])"
+    r"|[*\N{MULTIPLICATION SIGN}] ?10+\b"
 )
-_FACTOR = re.compile(r"(?<![^\W_])x ?10+\b|[*\N{MULTIPLICATION SIGN}] ?10+\b")
+_BARE_FACTOR = re.compile(r"(?i)[x*/÷\N{MULTIPLICATION SIGN}]? ?\d[\d.,^e/-]*")
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_UNIT = 24
 
@@ -25,29 +26,35 @@ def column_key(title: str) -> str:
     return "#" if title.strip() == "#" else re.sub(r"[\W_]+", "", title)
 
 
-def marked_units(title: str) -> list[str]:
-    """What stands in brackets, or else follows a degree or per cent sign."""
+def marked_parts(title: str) -> list[str]:
+    """What stands in brackets, and then what follows a degree or per cent sign."""
     title = unicodedata.normalize("NFKC", title)
-    bracketed = [part.strip() for part in _BRACKETED.findall(title)]
-    units = [part for part in bracketed if not _REMARK.fullmatch(part)]
-    return units or [unit.strip() for unit in _SIGNED.findall(title)]
+    parts = [part for inner in _BRACKETED.findall(title) for part in _BETWEEN_PARTS.split(inner)]
+    return [part.strip() for part in (*parts, *_SIGNED.findall(_BRACKETED.sub("", title)))]
+
+
+def marked_units(title: str, dimension: Dimension) -> list[str]:
+    """The marked parts that may be units, known or not."""
+    return [unit for part in marked_parts(title) if (unit := _unit_in(part, dimension))]
+
+
+def remarks_beside(title: str, unit: str, dimension: Dimension) -> list[str]:
+    parts = marked_parts(title)
+    return [p for p in parts if p.strip("-") and not (unit and _unit_in(p, dimension) == unit)]
 
 
 def split_title(title: str, dimension: Dimension) -> tuple[str, str]:
     """The name and the unit in `x (cm)`, `x_cm`, `x in cm`, `x/cm` or `tempF`.
 
-    Brackets count whatever they hold, so that an unknown unit is refused and not dropped.
+    Brackets count unless they hold a remark, so that an unknown unit is refused and not dropped.
     """
-    title = _BRACKETED.sub(lambda m: "" if _REMARK.fullmatch(m[1].strip()) else m[0], title).strip()
-    if marked := marked_units(title):
-        known = [unit for unit in marked if dimension.knows(_without_in(unit))]
-        unit = (known or marked)[0]
-        name = _BRACKETED.sub("", title) if _BRACKETED.search(title) else _SIGNED.sub("", title)
-        return name.strip(" _/,"), _without_in(unit) if known else unit
-    for start in _unit_starts(title, dimension):
-        if dimension.knows(title[start:]):
-            return re.sub(r"([\W_]in)?[\W_]*$", "", title[:start]), title[start:]
-    return title, ""
+    name = _BRACKETED.sub("", title).strip()
+    if marked := marked_units(title, dimension):
+        return _SIGNED.sub("", name).strip(" _/,"), next(filter(dimension.knows, marked), marked[0])
+    for start in _unit_starts(name, dimension):
+        if dimension.is_likely(name[start:]):
+            return re.sub(r"([\W_]in)?[\W_]*$", "", name[:start]), name[start:]
+    return name, ""
 
 
 def bare_keys(title: str) -> set[str]:
@@ -58,13 +65,15 @@ def bare_keys(title: str) -> set[str]:
 def unit_of(title: str, dimension: Dimension) -> str:
     """Raises ValueError where a word could be a unit or part of a name, as in `room F`."""
     if factor := _FACTOR.search(title):
-        raise ValueError(f"{factor[0]!r} could scale either way; give the values in a plain unit")
+        raise _scaled(factor[0])
+    if marked := marked_units(title, dimension):
+        return _only_unit(marked, dimension)
     name, unit = split_title(title, dimension)
-    is_sure = len(unit) > 1 or marked_units(title) or name.lower().endswith(dimension.words)
+    is_sure = len(unit) > 1 or name.lower().endswith(dimension.words)
     if unit and (is_sure or dimension.is_base(unit)):
         return unit
-    for word in _WORD.findall(title):
-        if dimension.knows(word) and not dimension.is_base(word):
+    for word in _WORD.findall(_BRACKETED.sub("", title)):
+        if word != "of" and dimension.is_likely(word) and not dimension.is_base(word):
             raise ValueError(f"{word!r} could be a unit; give the unit in brackets")
     return ""
 
@@ -74,11 +83,32 @@ def mentioned_units(text: str, dimension: Dimension) -> tuple[str, ...]:
     """The units that a line of prose gives, as in `All in cm`, `unit: hPa` or `Log (°F)`."""
     said = re.findall(r"(?i:\bin|\bunits?\W)\s+((?:degrees )?[^\s,;.()]{2,})", text)
     candidates = (*_BRACKETED.findall(text), *_SIGNED.findall(text), *said)
-    return tuple(unit for unit in candidates if len(unit) > 1 and dimension.knows(unit))
+    return tuple(unit for unit in candidates if len(unit) > 1 and dimension.is_likely(unit))
 
 
-def _without_in(unit: str) -> str:
-    return unit if unit.lower().endswith("hg") else re.sub(r"(?i)^in\s+", "", unit)
+def _only_unit(marked: list[str], dimension: Dimension) -> str:
+    """Beside a known unit, any other word is a remark."""
+    known = list(filter(dimension.knows, marked))
+    if not known:
+        raise ValueError(
+            f"{dimension.refusal(marked[0])}; convert the values or, if it is a remark, "
+            "add the unit in brackets of its own"
+        )
+    if factor := next((m for m in marked if m not in known and _BARE_FACTOR.fullmatch(m)), None):
+        raise _scaled(factor)
+    if other := next((u for u in known if dimension.unit(u) != dimension.unit(known[0])), None):
+        raise ValueError(f"the unit could be {known[0]!r} or {other!r}; leave only one")
+    return known[0]
+
+
+def _scaled(factor: str) -> ValueError:
+    return ValueError(f"{factor!r} could scale either way; give the values in a plain unit")
+
+
+def _unit_in(part: str, dimension: Dimension) -> str:
+    unit = without_remarks(part, dimension)
+    bare = re.sub(r"(?i)^in\s+", "", unit)
+    return bare if dimension.knows(bare) else unit
 
 
 def _unit_starts(title: str, dimension: Dimension) -> Iterator[int]:

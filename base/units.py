@@ -13,6 +13,8 @@ _PREFIXES = {
     "\N{GREEK SMALL LETTER MU}": -6, "m": -3, "c": -2, "d": -1, "da": 1, "h": 2, "k": 3, "M": 6,
     "G": 9, "T": 12, "P": 15, "E": 18, "Z": 21, "Y": 24, "R": 27, "Q": 30,
 }  # fmt: skip
+# With these, a word such as `flux`, `PV` or `ym` would pass for a unit.
+_FAR_PREFIXES = "qryzafTPEZYRQ"
 _PREFIX_WORDS = {
     "": 0, "nano": -9, "micro": -6, "milli": -3, "centi": -2, "deci": -1, "deca": 1, "hecto": 2,
     "kilo": 3, "mega": 6,
@@ -42,6 +44,14 @@ class Dimension:
     def knows(self, spelling: str) -> bool:
         return bool(self._meanings(spelling))
 
+    def is_likely(self, spelling: str) -> bool:
+        """Whether to take it for a unit where nothing, such as brackets, marks it as one."""
+        is_far = spelling[:1] in _FAR_PREFIXES and _symbol(spelling[1:]) in self.symbols
+        return self.knows(spelling) and not is_far
+
+    def refusal(self, spelling: str) -> str:
+        return f"the unit {spelling[:40]!r} is not one like {self.examples}"
+
     def is_base(self, spelling: str) -> bool:
         return self._meanings(spelling) == {BASE}
 
@@ -51,7 +61,7 @@ class Dimension:
         if len(meanings) > 1:
             raise ValueError(f"in the unit {spelling!r}, M could mean mega or milli")
         if not meanings:
-            raise ValueError(f"the unit {spelling[:40]!r} is not one like {self.examples}")
+            raise ValueError(self.refusal(spelling))
         return meanings.pop()
 
     def convert(self, value: float, unit: Unit) -> float:
@@ -60,8 +70,9 @@ class Dimension:
         return value if unit == BASE else converted
 
     def _meanings(self, spelling: str) -> set[Unit]:
-        key = re.sub(r"[\s_.]+", "", unicodedata.normalize("NFKC", spelling))
-        return set(filter(None, [self._by_symbol.get(key), self._by_word.get(key.lower())]))
+        symbol = _symbol(spelling)
+        word = re.sub(r"[\s_.]+", "", symbol).lower()
+        return set(filter(None, [self._by_symbol.get(symbol), self._by_word.get(word)]))
 
     @cached_property
     def _by_symbol(self) -> dict[str, Unit]:
@@ -71,6 +82,11 @@ class Dimension:
     def _by_word(self) -> dict[str, Unit]:
         singular = _prefixed(self.names, _PREFIX_WORDS)
         return {**singular, **{f"{name}s": unit for name, unit in singular.items()}, **self.usual}
+
+
+def _symbol(spelling: str) -> str:
+    """Other gaps stay, since `y_m` is y in metres and `p_Pa` is p in pascals."""
+    return unicodedata.normalize("NFKC", spelling).replace("° ", "°").strip(" _.")
 
 
 def _prefixed(units: Mapping[str, Unit], prefixes: Mapping[str, int]) -> dict[str, Unit]:
@@ -86,9 +102,11 @@ def _units(*groups: tuple[str, float] | tuple[str, float, float]) -> dict[str, U
 
 
 def _degrees(letter: str, name: str) -> str:
-    # The ordinal sign, which many keyboards offer for a degree sign, is normalised to "o".
-    marks = ("", "°", "o", "deg", "degree", "degrees")
-    return " ".join(mark + scale for mark in marks for scale in (letter, name))
+    # What people type for a degree sign, once normalised, and what a wrong encoding makes of it.
+    signs = ("°", "o", "\N{COMBINING RING ABOVE}", "*", "'", "?", "\ufffd", "â°")
+    marks = ("", *signs, "deg", "degree", "degrees", "grad")
+    spellings = {mark + scale for mark in marks for scale in (letter, name)} - {"ok"}
+    return " ".join((*spellings, f"{letter}°"))
 
 
 LENGTH = Dimension(
@@ -122,7 +140,7 @@ TEMPERATURE = Dimension(
         ("rankine", 5 / 9, -273.15),
         ("mc mdegc millicelsius", 1e-3),
     ),
-    symbols=_units(("°C Cel", 1), ("K", 1, -273.15)),
+    symbols=_units(("°C Cel", 1), ("K oK", 1, -273.15)),
     names=_units(("kelvin", 1, -273.15)),
     words=("temperature", "temp"),
     decimals=2,
@@ -130,7 +148,7 @@ TEMPERATURE = Dimension(
 HUMIDITY = Dimension(
     "%RH",
     "% or 0-1",
-    _units(("% %rh rh% rh percent pct", 1), ("0-1 ratio fraction", 100)),
+    _units(("% %rh rh% rh %rf %hr %h percent pct 0-100 0-100%", 1), ("0-1 ratio fraction", 100)),
     words=("humidity", "relative humidity", "hum", "rh"),
 )
 PRESSURE = Dimension(
@@ -140,7 +158,7 @@ PRESSURE = Dimension(
         ("pa", 1), ("hpa mbar mb", 100), ("kpa", 1e3), ("bar", 1e5), ("atm", 101_325),
         ("psi", 6894.757293), ("mmhg", 133.322387), ("inhg", 3386.389), ("torr", 101_325 / 760),
     ),
-    symbols=_units(("Pa", 1), ("bar", 1e5)),
+    symbols=_units(("Pa N/m2 N/m^2", 1), ("bar", 1e5)),
     names=_units(("pascal", 1), ("bar", 1e5)),
     words=("pressure",),
     decimals=6,
@@ -148,7 +166,7 @@ PRESSURE = Dimension(
 LIGHT = Dimension(
     "lx",
     "lx, klx or fc",
-    _units(("lx", 1), ("klx klux", 1e3), ("fc footcandles foot-candles", 10.76391)),
+    _units(("lx lm/m2 lumen/m2", 1), ("klx klux", 1e3), ("fc footcandles foot-candles", 10.76391)),
     symbols=_units(("lx lux", 1)),
     names=_units(("lux", 1)),
     words=("light", "illuminance"),
@@ -157,7 +175,7 @@ VOLTAGE = Dimension(
     "V",
     "V or mV",
     _units(("v", 1), ("mv", 1e-3), ("kv", 1e3)),
-    symbols=_units(("V", 1)),
+    symbols=_units(("V VDC Vdc", 1)),
     names=_units(("volt", 1)),
     words=("voltage", "vbat"),
 )

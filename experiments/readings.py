@@ -13,8 +13,9 @@ from hopseal.base.measures import Measures, conversion
 from hopseal.base.names import without_decimals
 from hopseal.base.notes import Notes, counted
 from hopseal.base.numerals import is_numeral
+from hopseal.base.remarks import without_remarks
 from hopseal.base.table import Table, read_table
-from hopseal.base.titles import column_key, marked_units, split_title
+from hopseal.base.titles import column_key, marked_parts, marked_units, split_title
 from hopseal.base.units import SENSED, Dimension
 from hopseal.experiments.errors import ExperimentError
 from hopseal.experiments.logs import check_no_clock, check_no_dates, check_not_a_log, counts_up
@@ -71,11 +72,10 @@ class _Reader:
         self._titles = table.header or ()
         self._node_column = table.column(*NODE_TITLES)
         # A long table, such as `hopseal readings` prints, may say what each row holds.
-        self._unit_column = table.column("unit", "units", "unit of measurement")
-        self._quantity_column = None if table.column("value") is None else table.column("quantity")
-        self._rows = table.rows
-        if (column := self._quantity_column) is not None:
-            self._rows = tuple(row for row in table.rows if row.cells[column].lower() == quantity)
+        self._unit_column = self._label_column("unit", "units", "unit of measurement")
+        is_long = table.column("value") is not None
+        self._quantity_column = self._label_column("quantity") if is_long else None
+        self._rows = self._rows_of_quantity()
         self._columns: list[Measures] = []
 
     def titled(self) -> Readings:
@@ -109,6 +109,26 @@ class _Reader:
         spare = counted(max(0, len(rows) - len(self._nodes) + 1), "row", "beyond the last source")
         return self._readings(layout, unnamed=rows, left_out=spare)
 
+    def _label_column(self, *titles: str) -> int | None:
+        """None if it holds only numbers or remarks, as when a building's units are meant."""
+        column = self.table.column(*titles)
+        if column is None or self._titles[column] in self._nodes:
+            return None
+        cells = {row.cells[column] for row in self.table.rows}
+        words = (cell for cell in cells if not cell.isdigit())
+        return column if any(without_remarks(word, self._dimension) for word in words) else None
+
+    def _rows_of_quantity(self) -> Sequence[Row]:
+        if (column := self._quantity_column) is None:
+            return self.table.rows
+        words = self._dimension.words
+        if rows := [row for row in self.table.rows if row.cells[column].lower() in words]:
+            return rows
+        raise ExperimentError(
+            f"{self.table.source}: no row has {self._quantity} in the column 'quantity'; "
+            "set quantity to one that it names, or remove the column"
+        )
+
     def _by_row(self, node_column: int) -> Readings:
         named: dict[str, list[bytes | None]] = {}
         is_long = len(self._columns) == 1
@@ -128,14 +148,14 @@ class _Reader:
     def _value_column(self) -> int | None:
         """The column named for the quantity, or else the only one that has a unit of it."""
         dimension = self._dimension
-        words = (word for word in dimension.words if word not in self._nodes)
-        named = self.table.column(self._quantity, "value", *words, "reading", dimension=dimension)
+        words = (word for word in (*dimension.words, "reading") if word not in self._nodes)
+        named = self.table.column(self._quantity, "value", *words, dimension=dimension)
         if named is not None:
             return named
         with_unit = [
             column
             for column, title in enumerate(self._titles)
-            if any(map(dimension.knows, marked_units(title)))
+            if any(map(dimension.knows, marked_units(title, dimension)))
             and column != self._node_column
             and self._node_of(title) not in self._nodes
         ]
@@ -168,18 +188,19 @@ class _Reader:
             )
         check_no_clock(self.table, columns, self._quantity)
         # The top left cell may give the unit of the whole table, as in `node (°F)`.
-        corner = marked_units(self._titles[0]) if self._titles and 0 not in columns else []
+        has_corner = self._titles and 0 not in columns
+        corner = marked_units(self._titles[0], self._dimension) if has_corner else []
         is_label = corner and column_key(self._titles[0]) in NODE_TITLES + TIME_TITLES
         common = next(filter(self._dimension.knows, corner), "") if is_label else ""
         for column in columns:
             title = self._titles[column] if self._titles else ""
-            is_bare = title in self._nodes or (common and not marked_units(title))
+            is_bare = title in self._nodes or (common and not marked_units(title, self._dimension))
             unit = common if is_bare else None
             measures = Measures(self.table, column, self._dimension, unit, self._unit_column)
             self._columns.append(measures)
 
     def _node_of(self, title: str) -> str:
-        is_name = title in self._nodes or not marked_units(title)
+        is_name = title in self._nodes or not marked_parts(title)
         return without_decimals(title if is_name else split_title(title, self._dimension)[0])
 
     def _payload(self, row: Row, column: Measures) -> bytes | None:

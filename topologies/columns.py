@@ -88,8 +88,8 @@ def _by_header(table: Table) -> Columns:
             found["rssi"] = gain
         # Such a column may be the links' quality, and ignoring it would make every link perfect.
         cells = enumerate(table.rows[0].cells)
-        has_numbers = any(is_numeral(c) for i, c in cells if i not in having("src", "dst").values())
-        if has_numbers and not having("pdr", "rssi", "name"):
+        known = {column for role, column in found.items() if role != "pdr_back"}
+        if not having("pdr", "rssi") and any(is_numeral(c) for i, c in cells if i not in known):
             raise TopologyError(f"{table.source}: none of the columns {titles!r} is pdr or rssi")
         return having("src", "dst", "pdr", "pdr_back", "rssi")
     if len(having("x", "y")) == 2:

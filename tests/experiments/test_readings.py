@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from hopseal.experiments.api import ExperimentError, prepare
+from hopseal.experiments.readings import read_readings
 from hopseal.gateway import decode_payload
 from hopseal.topologies import TopologyError
 from tests.support.needs import shared
@@ -58,6 +59,11 @@ def test_one_series_serves_every_source(tmp_path):
         ("node,humidity\n1,40\n", "set quantity=humidity"),
         ("node,temperature (hPa)\n1,40\n", "the unit 'hPa' is not one like °C"),
         ("node,temperature (°Ré)\n1,40\n", "the unit '°Ré'"),
+        ("node,temperature (°C) (°F)\n1,40\n", "could be '°C' or '°F'; leave only one"),
+        ("node,temperature (°C) (1/10)\n1,215\n", "'1/10' could scale"),
+        ("node,temp_tenths (°C)\n1,215\n", "'tenths' could scale"),
+        ("node,temperature,unit\n1,40,Ré\n", "the unit 'Ré'.*rename it"),
+        ("node,quantity,value\n1,light,3\n", "no row has temperature"),
         ("node,value\n1,40 V\n", "line 2.*the unit 'V'"),
         ("temperature\nRa\n500\n", "'Ra' is not a number"),
         ("Room F\n70\n", "'F' could be a unit"),
@@ -94,6 +100,12 @@ def test_a_doubtful_table_is_refused(tmp_path, text, cause):
         "node,temp_f,humidity\n1,70.5,9\n2,-40,9\n",
         "node,temp_F (avg)\n1,70.5\n2,-40\n",
         "node,temperature (indoor) °F\n1,70.5\n2,-40\n",
+        "node,temp_F (DS18B20)\n1,70.5\n2,-40\n",
+        "node,temperature (SHT31 °F)\n1,70.5\n2,-40\n",
+        "node;temperature (Grad F, Keller)\n1;70.5\n2;-40\n",
+        'node,"Temp, °F (LGR S/N: 1, LBL: pond)"\n1,70.5\n2,-40\n',
+        "node,temperature (pond) (*F)\n1,70.5\n2,-40\n",
+        "node,temp m°C\n1,21390\n2,-40000\n",
         "node,temperature (mean)\n1,21.39\n2,-40\n",
         "node,seq,reading [K]\n1,0,294.54\n2,0,233.15\n",
         "node,temp_mC\n1,21390\n2,-40000\n",
@@ -136,6 +148,78 @@ def test_a_unit_is_converted_wherever_it_stands(tmp_path, text):
 def test_the_usual_units_of_each_quantity(tmp_path, quantity, unit, written, expected):
     series = series_of(tmp_path, f"{quantity} ({unit})\n{written}\n", quantity=quantity)
     assert series["1"] == [pytest.approx(expected, rel=1e-6)]
+
+
+@pytest.mark.parametrize(
+    ("quantity", "remark"),
+    [
+        *(("temperature", part) for part in ("DS18B20", "sht31-d", "Pt1000", "NTC 10k", "type K")),
+        *(("temperature", place) for place in ("north wall", "in the shade", "2 m", "probe 1")),
+        ("temperature", "5 min avg"),
+        ("humidity", "relative"),
+        ("pressure", "sea level"),
+        ("light", "BH1750"),
+        ("voltage", "2xAA"),
+        ("count", "bicycles"),
+    ],
+)
+def test_a_remark_that_cannot_be_a_unit_is_ignored_and_named(tmp_path, quantity, remark):
+    text = f"node,{quantity} ({remark})\n1,21\n2,22\n"
+    assert series_of(tmp_path, text, quantity=quantity) == {"1": [21], "2": [22]}
+    notes = prepared(tmp_path, text, quantity=quantity).readings.notes
+    assert f"ignoring the remark {remark!r}" in notes.read_as
+
+
+@pytest.mark.parametrize(
+    ("quantity", "words"),
+    [
+        *(("temperature", w) for w in ("raw", "ADC12", "absolute", "0.1 °C", "100", "degC10")),
+        *(("pressure", w) for w in ("cmH2O", "mmH20", "in water", "kgf/cm2", "BMP280 at")),
+        ("humidity", "g/m3"),
+        ("light", "W/m2"),
+        ("voltage", "div100"),
+        ("count", "k"),
+    ],
+)
+def test_what_may_be_a_unit_is_no_remark(tmp_path, quantity, words):
+    with pytest.raises(TopologyError, match=r"is not one like.*add the unit in brackets"):
+        prepared(tmp_path, f"node,{quantity} ({words})\n1,21\n", quantity=quantity)
+
+
+@pytest.mark.parametrize(
+    ("quantity", "text"),
+    [
+        ("temperature", "node,Temperature of air\n1,21\n"),
+        ("temperature", "node,temp_ok\n1,21\n"),
+        ("temperature", "Status (OK)\nnode,temperature\n1,21\n"),
+        ("temperature", "node,temperature (˚C)\n1,21\n"),
+        ("temperature", "node,temperature (Â°C)\n1,21\n"),
+        ("temperature", "node,temperature (°C ± 0.5)\n1,21\n"),
+        ("temperature", "node,temperature,unit\n1,21,101\n"),
+        ("temperature", "node,value,quantity\n1,21,temp\n"),
+        ("humidity", "node,humidity (%rF)\n1,21\n"),
+        ("pressure", "node,p_Pa\n1,21\n"),
+        ("pressure", "node,pressure (N/m²)\n1,21\n"),
+        ("light", "node,light flux\n1,21\n"),
+        ("voltage", "node,voltage_PV\n1,21\n"),
+        ("voltage", "node,voltage (V DC)\n1,21\n"),
+    ],
+)
+def test_values_in_the_protocol_s_unit_stay_as_written(tmp_path, quantity, text):
+    assert series_of(tmp_path, text, quantity=quantity) == {"1": [21]}
+
+
+def test_a_percentage_is_not_taken_for_a_ratio(tmp_path):
+    with pytest.raises(TopologyError, match=r"40 is no ratio.*give the unit as \(%\)"):
+        prepared(tmp_path, "node,humidity ratio\n1,40\n", quantity="humidity")
+
+
+@pytest.mark.parametrize("name", ["reading", "unit", "temp"])
+def test_a_node_may_be_named_like_a_column(tmp_path, name):
+    (tmp_path / "table.csv").write_text(f"time,{name},b\n0,20,21\n")
+    readings = read_readings(str(tmp_path / "table.csv"), "temperature", [name, "b"])
+    values = {node: decode_payload(data)[0].value for node, (data,) in readings.named.items()}
+    assert values == {name: 20, "b": 21}
 
 
 def test_one_line_says_how_the_table_was_read(tmp_path, caplog):

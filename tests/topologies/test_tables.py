@@ -49,6 +49,8 @@ SAME_AS_CLEAN = {
     "header in a comment": "# lab\n# name y x\nZoë -2 1.5 # door\nb 20.25 10\nc 0 1234.5\n",
     "units row": "name,x,y\n,cm,m\nZoë,150,-2\nb,1000,20.25\nc,123450,0\n",
     "units in titles": "name,x_mm,Y in km\nZoë,1500,-0.002\nb,1e4,0.02025\nc,1234500,0\n",
+    "metres in titles": CLEAN.replace("x,y", "x_m,y_m"),
+    "metres joined to titles": CLEAN.replace("x,y", "xm,ym"),
     "any prefix": "name,x/dm,y [µm]\nZoë,15,-2e6\nb,100,2025e4\nc,12345,0\n",
     "units column": "name,x,y,unit\nZoë,150,-200,cm\nb,10,20.25,m\nc,1.2345,0,km\n",
     "flats column": "name,x,y,unit\nZoë,1.5,-2,4a\nb,10,20.25,4a\nc,1234.5,0,5\n",
@@ -110,6 +112,10 @@ def test_a_second_ratio_is_that_of_the_way_back(load, text):
         **dict.fromkeys([("mid", "low"), ("low", "mid")], 0.5),
         **dict.fromkeys([("low", "end"), ("end", "low")], 1),
     }
+
+
+def test_an_edge_s_number_and_height_are_not_its_quality(load):
+    assert load("id,src,dst,height\n1,a,b,3\n").links == (Link("a", "b", 1),)
 
 
 def test_bare_gains_are_links(load):
@@ -214,6 +220,8 @@ def test_links_are_two_way_unless_some_pair_is_listed_both_ways(load):
         ("1.5 2.5\n3.5 4.5\n", "positions or links"),
         ("src,dst,pdr\na,b,90\n", "line 2, column 'pdr': a delivery ratio is from 0 to 1"),
         ("src,dst,etx\na,b,3\n", "pdr or rssi"),
+        ("id,src,dst,etx\n1,a,b,3\n", "pdr or rssi"),
+        ("name,x,y,z (floor)\na,1,2,3\n", "the unit 'floor'"),
         ("src,dst\na,b\nc,d\na,b\n", "line 4: duplicate link"),
         ("src,dst\na,a\n", "to itself"),
         (b"PK\x03\x04...", "save the sheet as CSV"),
