@@ -9,9 +9,9 @@ from hopseal.console.channel import CommandChannel, Request
 from hopseal.console.codec import MAX_COMMAND_ID, Command, NodeLine, decode_line
 from hopseal.experiments.engines.base import ConsoleLine, Engine
 
-# How far time moves before the answers are looked at, and when none is due.
+# How far time moves before the answers are looked at, and before a poller may react to a line.
 BUSY_STEP = 0.02
-IDLE_STEP = 2.0
+POLLED_STEP = 2.0
 HARDWARE_STEP = 0.2
 # Seconds before a command is repeated. Erasing flash takes a while, and a tunnel adds its delay.
 ANSWER_SECONDS = 0.5
@@ -58,7 +58,8 @@ class Consoles:
         if self._busy:
             lines = engine.advance(max(now, min(limit, round(now + BUSY_STEP, 6))))
         else:
-            lines = engine.await_lines(limit, HARDWARE_STEP if engine.hardware else IDLE_STEP)
+            step = POLLED_STEP if self.pollers else engine.idle_step
+            lines = engine.await_lines(limit, HARDWARE_STEP if engine.hardware else step)
         self._log.writelines(map(ConsoleLine.logged, lines))
         self._log.flush()
         for line in lines:

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from hopseal.console.channel import Request
-from hopseal.console.codec import Command, NodeLine
+from hopseal.console.codec import MARK, Command, NodeLine
 from hopseal.experiments.consoles import Consoles
 from hopseal.experiments.engines.base import ConsoleLine
 from hopseal.gateway import Ingest
 from hopseal.gateway.field.station import Station
+from hopseal.gateway.packets import packet_of
 
 # Real time between two saves, each of which waits for the disk.
 PAUSE_SECONDS = 0.2
@@ -89,11 +90,16 @@ class RunGateway:
         return station.poll()
 
     def hear(self, line: ConsoleLine, said: NodeLine) -> None:
-        if self.on:
+        if not self.on:
+            return
+        # A lost LF joins lines, of which `said` is only the last.
+        if line.text.count(MARK) > 1:
             self._ingest.feed(line.time, line.node, line.text)
-            # The top bit of its sequence number marks a packet that is no reading.
-            if said.kind == "packet" and said.fields.get("data", "")[4:5] >= "8":
-                self._field_due = line.time
+        elif said.kind == "packet":
+            self._ingest.add([packet_of(line.time, line.node, said)])
+        # The top bit of its sequence number marks a packet that is no reading.
+        if said.kind == "packet" and said.fields.get("data", "")[4:5] >= "8":
+            self._field_due = line.time
 
     def save_if_due(self) -> None:
         if time.monotonic() < self._due:

@@ -1,7 +1,6 @@
 """What the consoles tell about a running network."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 
 from hopseal.console.codec import NodeLine
 from hopseal.experiments.engines.base import ConsoleLine
@@ -24,7 +23,7 @@ class Watch:
 
     def hear(self, line: ConsoleLine, said: NodeLine) -> None:
         fields = said.fields
-        with suppress(KeyError, ValueError):
+        try:
             if said.kind == "sent":
                 packet = (self._addresses[line.node], int(fields["sequence"]))
                 if packet not in self._arrived_early:
@@ -45,6 +44,8 @@ class Watch:
                 self.halted.pop(line.node, None)
                 if fields["state"] not in ("ready", "unprovisioned"):
                     self.halted[line.node] = fields["state"]
+        except (KeyError, ValueError):
+            pass
 
     def give_up_on(self, nodes: Iterable[str]) -> None:
         origins = {self._addresses[node] for node in nodes}

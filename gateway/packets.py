@@ -111,13 +111,13 @@ def packets_in(time: float, sink: str, text: str) -> list[Packet | Reject]:
     The text of a damaged line is not kept: it might be a command with keys in it.
     """
     return [
-        Reject(time, sink, "damaged-line") if line is None else _packet(time, sink, line)
+        Reject(time, sink, "damaged-line") if line is None else packet_of(time, sink, line)
         for line in decode_lines(text)
         if line is None or line.kind == "packet"
     ]
 
 
-def _packet(time: float, sink: str, line: NodeLine) -> Packet | Reject:
+def packet_of(time: float, sink: str, line: NodeLine) -> Packet | Reject:
     fields = line.fields
     try:
         network, hops = fields["network"].lower(), int(fields["hops"])

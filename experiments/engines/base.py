@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 from hopseal.experiments.engines.errors import EngineError
 from hopseal.nodes.apps.source import Source
@@ -40,8 +40,7 @@ class EngineSetup:
     app: Source | None = None  # None for our own
 
 
-@dataclass(frozen=True)
-class ConsoleLine:
+class ConsoleLine(NamedTuple):
     time: float  # seconds, on the clock of `Engine.now` and of the capture
     node: str
     text: str
@@ -108,6 +107,8 @@ class Engine(ABC):
     cuts_power: ClassVar[bool] = True  # if not, the runner asks a node to reboot instead
     sets_links: ClassVar[bool] = False
     interferes: ClassVar[bool] = False
+    # Seconds between two looks at the consoles, while nothing has to answer them.
+    idle_step: ClassVar[float] = 2.0
 
     def __init__(self, setup: EngineSetup) -> None:
         """Checks the setup, raising `EngineSetupError`. Starts nothing and writes nothing."""

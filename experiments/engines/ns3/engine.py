@@ -37,6 +37,7 @@ class Ns3Engine(Engine):
     sets_links = True
     interferes = True
     sets_sensors = True
+    idle_step = 10.0  # an exchange with the host takes as long as a small network's second
 
     def __init__(self, setup: EngineSetup) -> None:
         super().__init__(setup)
