@@ -51,4 +51,6 @@ _TEMPLATES = templates_in(
     percent=format_percent,
     commas="{:,}".format,
 )
+# A page is filled once, so folding its constants would take longer than it saves.
+_TEMPLATES.optimized = False
 _TEMPLATES.globals["no_value"] = NO_VALUE

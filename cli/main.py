@@ -1,6 +1,8 @@
 """Parses the command line, runs the command, and turns expected failures into one message."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -28,6 +30,8 @@ def build_parser(first_argument: str | None = None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Or Python would free every module's objects one by one, which takes a tenth of a short run.
+    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = build_parser(words[0] if words else None).parse_args(words)
     try:

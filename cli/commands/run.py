@@ -66,11 +66,11 @@ def add_parser(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    prepare_to_run()
     from hopseal.cli.capacity import warn_of_run
     from hopseal.experiments import folder as files
     from hopseal.experiments.api import prepare, run
 
-    prepare_to_run()
     experiment = prepare(
         arguments.scenario,
         topology=arguments.topology,
