@@ -76,8 +76,10 @@ keep_importable(
     crypto="keys.crypto",
     derivation="keys.derivation",
     errors="base.errors",
+    files="base.files",
     keystore="keys.keystore",
     network="keys.network",
     port="console.port",
     profiles="keys.profiles",
+    tables="base.printing",
 )

@@ -1,26 +1,18 @@
-"""Boards on a desk: giving them keys and settings, wiping them, and asking why one is silent."""
+"""Boards on a desk: giving them keys and settings, and wiping them."""
 
 import logging
-import secrets
-import time
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
-
-from serial.tools import list_ports
 
 from hopseal.base.errors import GatewayError, GatewayFailureError
 from hopseal.base.names import check_name
-from hopseal.console.channel import NO_ANSWER, CommandChannel, Request
-from hopseal.console.codec import MAX_COMMAND_ID, NODE_STATES, Command, decode_lines
+from hopseal.console.codec import NODE_STATES
 from hopseal.console.own_settings import PREFIX, QUESTIONS, Declared, declared_in, parse_own_setting
-from hopseal.console.port import Port, check_baud
-from hopseal.console.settings import channel_bits, channel_text
+from hopseal.console.settings import channel_bits
 from hopseal.keys import derivation
+from hopseal.keys.board_console import BoardConsole, Info, identify, number_in
 from hopseal.keys.keystore import Keystore
-from hopseal.keys.network import ACTIVE, PENDING, REVOKED, Node
+from hopseal.keys.network import ACTIVE, PENDING, Node
 from hopseal.keys.settings import (
     DEFAULT_CHANNEL,
     DEFAULTS,
@@ -31,9 +23,11 @@ from hopseal.keys.settings import (
     parse_settings,
     traffic_for,
 )
+from hopseal.keys.survey import BoardStatus, attached_ports, survey_boards
 
-STABLE_FOLDERS = (Path("/dev/serial/by-id"), Path("/dev/serial/by-path"))
-RETRY_SECONDS = 0.25
+# The first release had the survey in this module.
+__all__ = ["BoardStatus", "attached_ports", "configure", "provision", "survey_boards", "wipe"]
+
 PATIENCE = 10.0
 # Keeps a line within the 127 characters that Contiki-NG's console takes.
 PIECE_SIZE = 40
@@ -41,50 +35,8 @@ PIECE_SIZE = 40
 PLACES_FOR_REVOCATIONS = 23
 NO_COMMANDS = ("sky",)  # boards whose image has no room for them
 
-Info = Mapping[str, str]
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class BoardStatus:
-    port: str
-    board: str | None = None
-    name: str | None = None
-    address: int | None = None
-    role: str | None = None
-    parent: str | None = None  # its name, or else its address
-    silent: str | None = None  # why no reading of its own reaches a gateway
-
-
-class _Console:
-    """Runs requests on one port, waiting `patience` seconds for each answer."""
-
-    def __init__(self, name: str, baud: int | None, patience: float) -> None:
-        _check_options(baud, patience)
-        self.port = Port(name, baud)
-        if not self.port.connected:
-            self.port.close()
-            raise GatewayError(f"{name}: {self.port.problem}")
-        first_id = secrets.randbelow(MAX_COMMAND_ID) + 1
-        self.channel = CommandChannel(RETRY_SECONDS, int(patience / RETRY_SECONDS) + 1, first_id)
-
-    def close(self) -> None:
-        self.port.close()
-
-    def ask(self, name: str) -> Info:
-        return self.run(self.channel.submit(Command(name)))
-
-    def run(self, request: Request) -> Info:
-        while not request.done:
-            self.port.write(self.channel.poll(time.monotonic()))
-            for text in self.port.read():
-                for line in decode_lines(text):
-                    self.channel.feed(line)
-        if request.error:
-            hint = "" if request.reason != NO_ANSWER else "; is it powered, with a Hopseal image?"
-            raise GatewayFailureError(f"{self.port.name}: {request.error}{hint}")
-        return request.answer
 
 
 def provision(
@@ -143,9 +95,9 @@ def provision(
         keystore.choose_channels(channels)
     hops = {"channels": channel_bits(keystore.channels)} if keystore.channels else {}
 
-    with closing(_Console(port, baud, timeout)) as console:
+    with closing(BoardConsole(port, baud, timeout)) as console:
         info = console.ask("info")
-        before = _identify(keystore, info)
+        before = identify(keystore, info)
         if info.get("state") != "unprovisioned" and not replace:
             owner = repr(before.name) if before else "a node of another network"
             raise GatewayError(f"{port} already has keys, as {owner}; --replace overwrites them")
@@ -189,16 +141,16 @@ def configure(
     changes = parse_settings(keystore.profile, **settings)
     if not changes and not app_settings:
         raise GatewayError("give a setting to change, as in --interval 5min")
-    with closing(_Console(port, baud, timeout)) as console:
+    with closing(BoardConsole(port, baud, timeout)) as console:
         info = console.ask("info")
-        node = _identify(keystore, info)
+        node = identify(keystore, info)
         if node is None or node.state != ACTIVE:
             raise GatewayError(f"{port} is no active node of {keystore.path}; provision it first")
         changes |= _own_settings(console, app_settings or {}, {})
         changes |= traffic_for(changes, info.get("traffic"))
         console.run(console.channel.configure(changes))
     # What the board tells of itself is news if an earlier release provisioned it.
-    told: Settings = {"role": info.get("role", ""), "channel": _number(info, "channel")}
+    told: Settings = {"role": info.get("role", ""), "channel": number_in(info, "channel")}
     known = {name: value for name, value in told.items() if is_setting(name, value)} | changes
     keystore.remember(node.name, known)
     _note_sink(keystore, node, known, info)
@@ -216,49 +168,16 @@ def wipe(
     """Erases a board's keys and settings, and returns the node that it was, if that is known."""
     if keystore:
         keystore.refresh()
-    with closing(_Console(port, baud, timeout)) as console:
+    with closing(BoardConsole(port, baud, timeout)) as console:
         info = console.ask("info")
-        node = _identify(keystore, info)
+        node = identify(keystore, info)
         if node is None and info.get("state") != "unprovisioned" and not force:
             raise GatewayError(f"{port} is no node of this keystore; --force wipes it all the same")
         _erase(console, keystore, node)
     return node
 
 
-def attached_ports() -> list[str]:
-    """The USB serial ports, each by a path that stays the same when it is plugged in again."""
-    stable = {
-        link.resolve(): str(link)
-        for folder in reversed(STABLE_FOLDERS)
-        for link in sorted(folder.glob("*"))
-    }
-    devices = [port.device for port in list_ports.comports() if port.vid is not None]
-    return sorted(stable.get(Path(device).resolve(), device) for device in devices)
-
-
-def survey_boards(
-    keystore: Keystore | None = None,
-    ports: Iterable[str] | None = None,
-    *,
-    baud: int | None = None,
-    timeout: float = 3.0,
-) -> list[BoardStatus]:
-    """Asks each board, or each attached one, how it is. It changes nothing."""
-    _check_options(baud, timeout)
-    if keystore:
-        keystore.refresh()
-    names = attached_ports() if ports is None else list(dict.fromkeys(ports))
-    with ThreadPoolExecutor(32) as pool:
-        return list(pool.map(lambda port: _status(keystore, port, baud, timeout), names))
-
-
-def _check_options(baud: int | None, timeout: float) -> None:
-    check_baud(baud)
-    if not 0 < timeout <= 3600:
-        raise GatewayError("the timeout must be above 0 and at most 3600 seconds")
-
-
-def _declared(console: _Console) -> Declared:
+def _declared(console: BoardConsole) -> Declared:
     """What the board says that its application takes."""
     answers = []
     for question in QUESTIONS:
@@ -271,7 +190,7 @@ def _declared(console: _Console) -> Declared:
     return declared_in(answers)
 
 
-def _own_settings(console: _Console, given: Settings, remembered: Settings) -> dict[str, int]:
+def _own_settings(console: BoardConsole, given: Settings, remembered: Settings) -> dict[str, int]:
     """A remembered one that the board's application no longer takes is left out."""
     earlier = {n: v for n, v in remembered.items() if n.startswith(PREFIX) and n not in given}
     declared = _declared(console) if given or earlier else {}
@@ -311,69 +230,14 @@ def _check_room(keystore: Keystore, port: str, info: Info, peers: list[Node]) ->
     reserved = (
         PLACES_FOR_REVOCATIONS if network.has_epochs and info.get("board") not in NO_COMMANDS else 0
     )
-    if needed > (capacity := max(_number(info, "capacity") - reserved, 0)):
+    if needed > (capacity := max(number_in(info, "capacity") - reserved, 0)):
         raise GatewayError(
             f"{port} has room for the keys of {capacity} neighbours, not {needed}; "
             "name those in range with --neighbour"
         )
 
 
-def _erase(console: _Console, keystore: Keystore | None, node: Node | None) -> None:
+def _erase(console: BoardConsole, keystore: Keystore | None, node: Node | None) -> None:
     console.ask("wipe")
     if keystore and node:
         keystore.mark_wiped(node.address)
-
-
-def _number(info: Info, name: str) -> int:
-    text = info.get(name, "")
-    return int(text) if text.isdecimal() else 0
-
-
-def _identify(keystore: Keystore | None, info: Info, field: str = "address") -> Node | None:
-    if keystore is None or info.get("network") != keystore.network:
-        return None
-    return keystore.node_at(_number(info, field))
-
-
-def _status(keystore: Keystore | None, port: str, baud: int | None, timeout: float) -> BoardStatus:
-    try:
-        with closing(_Console(port, baud, timeout)) as console:
-            info = console.ask("info")
-    except (GatewayError, GatewayFailureError) as error:
-        return BoardStatus(port, silent=str(error).replace(f"{port}: ", "").replace(port, "it"))
-    node, parent = _identify(keystore, info), _identify(keystore, info, "parent")
-    address = _number(info, "address") or None
-    return BoardStatus(
-        port,
-        board=info.get("board"),
-        name=node.name if node else None,
-        address=address,
-        role=info.get("role") if address else None,
-        parent=parent.name if parent else info["parent"] if _number(info, "parent") else None,
-        silent=_why_silent(keystore, info, node),
-    )
-
-
-def _why_silent(keystore: Keystore | None, info: Info, node: Node | None) -> str | None:
-    state, role = info.get("state", ""), info.get("role")
-    if state != "ready":
-        return NODE_STATES.get(state, state)
-    if keystore and info.get("network") != keystore.network:
-        return f"it belongs to the network {info.get('network')}, not {keystore.network}"
-    if keystore and node is None:
-        return "the keystore does not know its address; is it an old backup?"
-    if node and node.state == REVOKED:
-        return "it is revoked, so the gateway refuses its readings"
-    # As Contiki-NG's link layer a node names no parent: the routing is not ours.
-    if role == "sink" or "parent" not in info:
-        return None
-    if not _number(info, "parent") and keystore and keystore.channels:
-        channels = channel_text(keystore.channels)
-        return f"it has no route yet; a search of the channels {channels} can take minutes"
-    if not _number(info, "parent"):
-        return f"it has no route to a sink on channel {info.get('channel')}"
-    if info.get("board") == "contiki-ng":
-        return None  # Its application sends in any role.
-    if role != "source":
-        return f"it is a {role}, and takes no readings"
-    return "its traffic is off" if info.get("traffic") == "off" else None

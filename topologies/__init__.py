@@ -34,5 +34,10 @@ __all__ = [
 ]
 
 keep_importable(
-    __name__, cells="base.cells", errors="base.errors", table="base.table", text="base.text"
+    __name__,
+    cells="base.cells",
+    errors="base.errors",
+    numerals="base.numerals",
+    table="base.table",
+    text="base.text",
 )

@@ -9,8 +9,8 @@ from pathlib import Path
 from hopseal.base.printing import format_table
 from hopseal.base.values import duration
 from hopseal.cli.parsing import Commands, add_baud, add_command
-from hopseal.keys.boards import BoardStatus, survey_boards
 from hopseal.keys.keystore import Keystore
+from hopseal.keys.survey import BoardStatus, survey_boards
 
 DEFAULT_KEYS = Path("keys.json")
 

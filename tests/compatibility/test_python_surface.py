@@ -84,3 +84,18 @@ def test_a_moved_module_gives_the_same_objects_by_its_old_path():
     assert ReleasedError is BenchError
     with pytest.raises(ReleasedError, match="no cost profile"):
         load_costs("no-board", "software", "aes128-ccm")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "gateway.boards.attached_ports",
+        "gateway.boards.survey_boards",
+        "gateway.files.locked",
+        "gateway.tables.format_table",
+        "topologies.numerals.parse_numeral",
+    ],
+)
+def test_a_moved_function_is_found_by_its_old_path(path):
+    module, _, name = f"hopseal.{path}".rpartition(".")
+    assert getattr(importlib.import_module(module), name).__name__ == name

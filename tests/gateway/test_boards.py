@@ -15,11 +15,11 @@ from hopseal.gateway import (
     GatewayError,
     GatewayFailureError,
     Keystore,
-    boards,
     provision,
     survey_boards,
     wipe,
 )
+from hopseal.keys import survey
 from tests.gateway.reference import Motes, console_line
 from tests.gateway.running import gateway, stored
 from tests.support.live import live_nodes
@@ -215,10 +215,10 @@ def test_boards_are_listed_by_stable_path(tmp_path, monkeypatch):
         (tmp_path / link).symlink_to(tmp_path / device)
     found = {"USB0": 0x403, "USB1": 0x403, "USB2": 0x10C4, "built-in": None}
     ports = [SimpleNamespace(device=str(tmp_path / name), vid=vid) for name, vid in found.items()]
-    monkeypatch.setattr(boards.list_ports, "comports", lambda: ports)
-    monkeypatch.setattr(boards, "STABLE_FOLDERS", (tmp_path / "id", tmp_path / "path"))
+    monkeypatch.setattr(survey.list_ports, "comports", lambda: ports)
+    monkeypatch.setattr(survey, "STABLE_FOLDERS", (tmp_path / "id", tmp_path / "path"))
     expected = ["USB2", "id/usb-M3", "path/1.2"]
-    assert boards.attached_ports() == [str(tmp_path / name) for name in expected]
+    assert survey.attached_ports() == [str(tmp_path / name) for name in expected]
 
 
 def test_a_peer_that_keeps_hanging_up_loses_nothing_and_fills_no_log(keys, database):
