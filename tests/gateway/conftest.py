@@ -1,6 +1,8 @@
 import pytest
 
 from hopseal.gateway import Keystore
+from tests.gateway.logs import EXPECTED
+from tests.gateway.reference import Motes
 
 
 @pytest.fixture
@@ -14,3 +16,13 @@ def keys(tmp_path):
 @pytest.fixture
 def database(tmp_path):
     return tmp_path / "readings.sqlite"
+
+
+@pytest.fixture
+def log_lines(keys):
+    """The lines that hold `EXPECTED`."""
+    motes = Motes(keys)
+    return [
+        f"{when:.6f};sink;{motes.line(2 + (node == 'b'), sequence, payload)}\n".encode()
+        for when, node, sequence, payload in EXPECTED
+    ]

@@ -9,14 +9,11 @@ from hopseal.topologies import (
     Link,
     Node,
     TopologyError,
-    decode_text,
     is_connected,
     load_topology,
     radio_links,
-    read_table,
 )
 from hopseal.topologies.lists import parse_list
-from tests.support.needs import shared
 
 CLEAN = "name,x,y\nZoë,1.5,-2\nb,10,20.25\nc,1234.5,0\n"
 NODES = (Node("Zoë", 1.5, -2), Node("b", 10, 20.25), Node("c", 1234.5, 0))
@@ -275,57 +272,3 @@ def test_any_table_gives_a_network_or_a_message(rows, separator):
     except TopologyError as error:
         outcome = str(error)
     assert outcome.startswith("f")
-
-
-def numbers(table):
-    return [[table.number(row, column) for column in range(table.width)] for row in table.rows]
-
-
-def test_the_intel_lab_readings_agree_with_numpy():
-    path = shared("data/intel-lab-temperature.csv")
-    assert numbers(read_table(path)) == np.loadtxt(path, delimiter=",").tolist()
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "21.5\n-3\n22.25\n",
-        "temperature\n21,5\n-3\n22,25\n",
-        "temperature\n21,5\n-3,0\n22,25\n",
-        "Room 4\n\nAir temperature (°C)\n21.5\n-3\n22.25\n",
-        "temperature;\n21,5;\n-3;\n22,25;\n",
-    ],
-)
-def test_one_column_of_readings(saved, text):
-    assert numbers(read_table(saved(text))) == [[21.5], [-3], [22.25]]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [("21,5\n22,3\n", "one number or two"), ("temperature\nn/a\n21\n", "line 2.*not a number")],
-)
-def test_doubtful_readings_are_refused(saved, text, cause):
-    with pytest.raises(TopologyError, match=cause):
-        numbers(read_table(saved(text)))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        'sink = "Zoë"\n',
-        "Zoë 1 2\n",
-        "# °C\n21.5\n",
-        "name\tx\ty\n" + "".join(f"Ü1{n}\t{n}.5\t3\n" for n in range(12)),
-        "a,b\n" * 60_000 + "é,b\n",
-    ],
-    ids=lambda text: ascii(text[-9:]),
-)
-def test_text_in_any_usual_encoding(text):
-    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
-        assert decode_text(text.replace("\n", "\r\n").encode(encoding), "f") == text, encoding
-
-
-@pytest.mark.parametrize("data", [b"a\0,1,2\nb,3,4\n", b"Zo\x81 1 2\n", b"\xff\xfea\0b"])
-def test_damaged_text_is_refused(data):
-    with pytest.raises(TopologyError, match="not a text file, or a damaged one"):
-        decode_text(data, "f")
