@@ -53,12 +53,11 @@ static hs_status prepare(hs_link *link) {
 
 hs_status hs_link_start(hs_link *link, const hs_platform *platform, const hs_link_config *config) {
     static const hs_link_handlers no_handlers = {0};
+    const hs_link_handlers *handlers = config->handlers != NULL ? config->handlers : &no_handlers;
     memset(link, 0, sizeof *link);
     link->platform = platform;
     memcpy(&link->config, config, sizeof *config);
-    if (config->handlers == NULL) {
-        link->config.handlers = &no_handlers;
-    }
+    link->config.handlers = handlers;
     link->rank = HS_RANK_NONE;
     hs_keyring_clear(link);
     link->status = prepare(link);

@@ -202,6 +202,16 @@ static void send_head(hs_mesh *mesh, uint32_t *wait_us) {
     }
 }
 
+static const hs_link_handlers link_handlers = {
+    .received = on_received,
+    .sent = on_sent,
+    .dropped = on_dropped,
+    .beacon = hs_route_beacon,
+    .answered = hs_route_answered,
+    .peer_changed = hs_route_peer_changed,
+    .measured = hs_route_measured,
+};
+
 static void start_routing(hs_mesh *mesh) {
 #if HS_HAS_FIELD
     static const hs_link_handlers field_handlers = {
@@ -217,35 +227,28 @@ static void start_routing(hs_mesh *mesh) {
         hs_timed_route_start(mesh);
         return;
     }
-#endif
-    static const hs_link_handlers link_handlers = {
-        .received = on_received,
-        .sent = on_sent,
-        .dropped = on_dropped,
-        .beacon = hs_route_beacon,
-        .answered = hs_route_answered,
-        .peer_changed = hs_route_peer_changed,
-        .measured = hs_route_measured,
-    };
     hs_link_use_handlers(&mesh->link, &link_handlers);
+#endif
     hs_route_start(mesh);
 }
 
 hs_status hs_mesh_start(hs_mesh *mesh, const hs_platform *platform, const hs_mesh_config *config) {
     static const hs_mesh_handlers no_handlers = {0};
+    memset(mesh, 0, sizeof *mesh);
+    memcpy(&mesh->config, config, sizeof *config);
+    if (config->handlers == NULL) {
+        mesh->config.handlers = &no_handlers;
+    }
     hs_link_config link_config = {
         .mac = config->mac,
         .idle_ms = config->fixed_routes ? FIXED_IDLE_MS : TREE_IDLE_MS,
+        // With `field` built in, they depend on the profile, which only starting the link reveals.
+        .handlers = HS_HAS_FIELD ? NULL : &link_handlers,
         .user = mesh,
     };
     if (HS_HAS_FIELD) {
         link_config.field = config->field;
         link_config.field.awake = config->field.awake || config->sink;
-    }
-    memset(mesh, 0, sizeof *mesh);
-    memcpy(&mesh->config, config, sizeof *config);
-    if (config->handlers == NULL) {
-        mesh->config.handlers = &no_handlers;
     }
     const hs_status status = hs_link_start(&mesh->link, platform, &link_config);
     if (status == HS_OK) {

@@ -117,7 +117,7 @@ void hs_route_start(hs_mesh *mesh) {
     } else {
         hs_link_set_route(&mesh->link, HS_NOBODY, route->rank);
         hs_link_take_turns(&mesh->link);
-        hs_trickle_reset(mesh);
+        hs_trickle_start(mesh);
     }
 }
 

@@ -22,10 +22,14 @@ static void begin_interval(hs_mesh *mesh, uint32_t interval_ms) {
     schedule(mesh, interval_ms / 2 + hs_jitter(&mesh->link, interval_ms / 2));
 }
 
+void hs_trickle_start(hs_mesh *mesh) {
+    begin_interval(mesh, SHORTEST_MS);
+}
+
 void hs_trickle_reset(hs_mesh *mesh) {
     const hs_trickle *trickle = &mesh->route.trickle;
     if (trickle->interval_ms != SHORTEST_MS || !trickle->beacon_pending) {
-        begin_interval(mesh, SHORTEST_MS);
+        hs_trickle_start(mesh);
     }
 }
 

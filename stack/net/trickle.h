@@ -4,6 +4,8 @@
 
 #include "hopseal/mesh.h"
 
+void hs_trickle_start(hs_mesh *mesh);
+
 /* Something has changed that the neighbours should hear soon. */
 void hs_trickle_reset(hs_mesh *mesh);
 
