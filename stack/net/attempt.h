@@ -10,6 +10,11 @@
 /* Makes this the command to try, at once. */
 void hs_attempt_enter(hs_link *link, hs_command phase);
 
+/* The probe is polling, and has not had to repeat its POLL. */
+static inline bool hs_attempt_is_first_poll(const hs_link *link) {
+    return link->probe.phase == HS_POLL && link->probe.tries <= 1;
+}
+
 void hs_attempt_session_installed(hs_link *link, const hs_neighbour *session);
 void hs_attempt_answered(hs_link *link, uint16_t peer);
 

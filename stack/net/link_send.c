@@ -81,10 +81,9 @@ size_t hs_link_capacity(const hs_link *link, uint16_t destination) {
 static bool seal_data(hs_link *link, hs_neighbour *session, hs_frame *frame) {
     if (session != NULL) {
         // In `field` a node does not know when a child listens, so it sends it no POLL.
-        if (!HS_IS_FIELD(link) || session->address == link->parent) {
-            hs_poll_count_frame(link, session);
-        }
-        return hs_session_seal(link, session, frame);
+        const bool polled = !HS_IS_FIELD(link) || session->address == link->parent;
+        return (!polled || hs_poll_count_frame(link, session)) &&
+               hs_session_seal(link, session, frame);
     }
     return hs_profile_in(link, 1U << HS_PROFILE_SHARED | 1U << HS_PROFILE_PLAIN) ||
            (hs_profile_in(link, 1U << HS_PROFILE_IEEE | 1U << HS_PROFILE_LINK) &&

@@ -19,7 +19,7 @@
 #define EPOCH_SIZE 1U
 
 #define FRAMES_BETWEEN_POLLS 32
-/* Without acknowledgements a poll that collides costs a packet, so polls are as rare as may be. */
+/* Without acknowledgements data waits for the poll, so polls are as rare as may be. */
 #define UNACKNOWLEDGED_FRAMES_BETWEEN_POLLS 240
 #define SILENCE_BEFORE_POLL_MS 600000UL
 #define HINT_SPACING_MS 200U
@@ -117,16 +117,21 @@ hs_drop hs_rank_receive(hs_link *link, hs_frame *frame) {
     return HS_ACCEPTED;
 }
 
-void hs_poll_count_frame(hs_link *link, hs_neighbour *session) {
-    const uint8_t most =
-        link->config.mac.acknowledge ? FRAMES_BETWEEN_POLLS : UNACKNOWLEDGED_FRAMES_BETWEEN_POLLS;
+bool hs_poll_count_frame(hs_link *link, hs_neighbour *session) {
+    // A poll that follows a frame contends with that frame's next hop, and only a retry would make
+    // up for a collision. So without acknowledgements it goes before the next frame instead.
+    const uint8_t most = link->config.mac.acknowledge ? FRAMES_BETWEEN_POLLS
+                                                      : UNACKNOWLEDGED_FRAMES_BETWEEN_POLLS + 1;
     if (session->unconfirmed < most) {
         session->unconfirmed++;
     }
     if (session->unconfirmed == most ||
         link->now_ms - session->heard_ms >= SILENCE_BEFORE_POLL_MS) {
         hs_neighbour_flag(link, session, HS_POLL_OWED);
+        return HS_IS_FIELD(link) || link->config.mac.acknowledge ||
+               !hs_link_probe(link, session->address) || !hs_attempt_is_first_poll(link);
     }
+    return true;
 }
 
 void hs_owe_hint(hs_link *link, uint16_t peer) {

@@ -9,8 +9,8 @@ void hs_send_rank(hs_link *link, uint16_t peer, hs_command command);
 
 hs_drop hs_rank_receive(hs_link *link, hs_frame *frame);
 
-/* Counts a data frame toward the next poll. */
-void hs_poll_count_frame(hs_link *link, hs_neighbour *session);
+/* Counts a data frame toward the next poll. Returns false if the frame must wait for that poll. */
+bool hs_poll_count_frame(hs_link *link, hs_neighbour *session);
 
 /* A frame from this address could not be verified. */
 void hs_owe_hint(hs_link *link, uint16_t peer);

@@ -13,6 +13,8 @@
 #define UNACKNOWLEDGED_TRUSTING_POLLS 32
 #define PATIENCE_MS 300U
 #define PATIENCE_JITTER_MS 200U
+/* While data waits: time for the slowest board to check a POLL, back off and answer. */
+#define BRIEF_PATIENCE_MS 50U
 
 /* Returns false if the peer is past trying. */
 static bool try_again(hs_link *link) {
@@ -75,10 +77,15 @@ void hs_probe_frame_done(hs_link *link, const hs_mac_outcome *outcome) {
     }
     probe->due_ms = link->now_ms + PATIENCE_MS + hs_jitter(link, PATIENCE_JITTER_MS);
     hs_neighbour *session = hs_neighbour_find(link, probe->peer);
-    if (outcome->delivered || !hs_has_sessions(link)) {
+    if (!hs_has_sessions(link)) {
         return;
     }
-    if (session != NULL) {
+    if (outcome->delivered) {
+        if (!link->config.mac.acknowledge && hs_attempt_is_first_poll(link) && session != NULL &&
+            !(session->flags & HS_HELD)) {
+            probe->due_ms = link->now_ms + BRIEF_PATIENCE_MS;
+        }
+    } else if (session != NULL) {
         hs_neighbour_flag(link, session, HS_HELD);
     } else if (outcome->crowded || outcome->transmissions >= HS_MAC_TRIES) {
         // More HELLOs would only add to the crowd, or go to a peer that cannot hear this node.

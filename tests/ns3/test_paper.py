@@ -1,4 +1,4 @@
-"""The star of Eldstål-Damlin and Riliskis, against the means of their Table II."""
+"""The chain and star of Eldstål-Damlin and Riliskis, the star against their Table II."""
 
 import statistics
 
@@ -33,6 +33,16 @@ def test_ccm(tmp_path):
 def test_scm(tmp_path):
     counts = star(tmp_path, profile="shared", board="mulle-scm", suite="aes128-ctr-umac")
     assert counts == (pytest.approx(156.25, rel=0.15), 0)
+
+
+def test_polls_cost_the_chain_no_reading(tmp_path):
+    settings = {"board": "iotlab-m3", "aes": "software"}
+    counts = []
+    for seed in range(1, 5):
+        experiment = prepare("chain", seed=seed, settings=settings)
+        counts.append(run(experiment, tmp_path / str(seed), report=False)["delivered"])
+    # Every link polls after 240 readings, and a lost reading stops the source for 1 s of the 20.
+    assert min(counts) > max(240, max(counts) * 39 / 40)
 
 
 @pytest.mark.parametrize(

@@ -155,8 +155,8 @@ MUTATIONS = [
         5,
         "a sender polls only when it gets a hint",
         "stack/net/link_send.c",
-        "hs_poll_count_frame(link, session);",
-        "",
+        "hs_poll_count_frame(link, session)",
+        "true",
         "test_link_sessions",
     ),
     Mutation(

@@ -5,7 +5,11 @@
 #include "support/peer.h"
 
 #define COMMAND_AT 9
+#define FRAME_TYPE_MASK 0x07U
+#define FRAME_TYPE_DATA 0x01U
+#define DATA 0
 #define HELLO 0xA1
+#define POLL 0xA5
 #define HINT 0xA7
 
 static test_peer parent;
@@ -136,6 +140,56 @@ static void without_acknowledgements_a_busy_parent_keeps_its_session(void) {
     CHECK_EQUAL(child.events[HS_PEER_SILENT] + child.events[HS_PEER_RESTARTED], 0);
 }
 
+/* Offers the parent data until the child transmits, and returns the frame's command, or DATA. */
+static unsigned offer_data(void) {
+    for (unsigned waited_ms = 0; waited_ms < 1000 && child.on_air.size == 0; waited_ms++) {
+        peer_wait(&child, 1);
+        (void)hs_link_send(&child.link, 1, data.bytes, 1);
+        (void)hs_link_poll(&child.link);
+    }
+    CHECK(peer_transmit(&child, &frame, HS_TX_SENT));
+    return (frame.bytes[0] & FRAME_TYPE_MASK) == FRAME_TYPE_DATA ? DATA : frame.bytes[COMMAND_AT];
+}
+
+/* Leaves a child without acknowledgements just after the POLL that its next data has drawn. */
+static void draw_a_poll(bool by_silence) {
+    connect_on_record();
+    child.link.config.mac.acknowledge = false;
+    if (by_silence) {
+        for (unsigned minute = 0; minute < 10; minute++) {
+            peer_wait(&child, 60000U);
+        }
+    }
+    for (unsigned sent = 1; !by_silence && sent < 240; sent++) {
+        CHECK_EQUAL(offer_data(), DATA);
+    }
+    // Nothing follows the last frame, which the parent may be forwarding now.
+    CHECK(!peer_transmit(&child, &frame, HS_TX_SENT));
+    CHECK_EQUAL(offer_data(), POLL);
+}
+
+static void without_acknowledgements_data_follows_the_status(bool by_silence) {
+    draw_a_poll(by_silence);
+    peer_wait(&child, 40);
+    CHECK_EQUAL(hs_link_send(&child.link, 1, data.bytes, 1), HS_BUSY);
+    // The parent has had none of the data, and takes the counter from the POLL.
+    peer_hear(&parent, &frame);
+    peer_pass(&parent, &child, &frame);
+    peer_seal(&child, 1, &frame);
+    peer_hear(&parent, &frame);
+    CHECK_EQUAL(parent.received, 2);
+    CHECK(!peer_transmit(&child, &frame, HS_TX_SENT));
+}
+
+static void without_acknowledgements_a_lost_poll_delays_data_briefly(bool by_silence) {
+    draw_a_poll(by_silence);
+    const uint32_t polled_us = child.now_us;
+    CHECK_EQUAL(offer_data(), POLL);
+    CHECK_EQUAL(offer_data(), DATA);
+    CHECK(child.now_us - polled_us < 60000UL);
+    CHECK_EQUAL(offer_data(), DATA);
+}
+
 static void more_than_256_lost_frames_heal(void) {
     connect_on_record();
     // A real gap is cut short by POLL frames, so the test moves the sender's counter itself.
@@ -260,6 +314,10 @@ int main(void) {
     a_parent_that_acknowledges_without_the_session_is_found_out(true);
     a_parent_that_acknowledges_without_the_session_is_found_out(false);
     without_acknowledgements_a_busy_parent_keeps_its_session();
+    without_acknowledgements_data_follows_the_status(false);
+    without_acknowledgements_data_follows_the_status(true);
+    without_acknowledgements_a_lost_poll_delays_data_briefly(false);
+    without_acknowledgements_a_lost_poll_delays_data_briefly(true);
     more_than_256_lost_frames_heal();
     a_count_at_its_end_brings_a_new_session();
     crossing_handshakes_give_one_session();
