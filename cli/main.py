@@ -8,10 +8,17 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 
 from hopseal.base.errors import HopsealError, InputError
 from hopseal.cli import commands
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow to load, and many commands do without
+
+        print("hopseal", version("hopseal"))
+        parser.exit()
 
 
 def build_parser(first_argument: str | None = None) -> argparse.ArgumentParser:
@@ -20,7 +27,9 @@ def build_parser(first_argument: str | None = None) -> argparse.ArgumentParser:
         description="A secure stack for IEEE 802.15.4 motes, and its testbed.",
         epilog="example: hopseal run chain --out runs/chain",
     )
-    parser.add_argument("--version", action="version", version=f"hopseal {version('hopseal')}")
+    parser.add_argument(
+        "--version", action=_ShowVersion, nargs=0, help="show program's version number and exit"
+    )
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     # Loading one command alone keeps the others' libraries out of its start-up time.
