@@ -24,6 +24,8 @@ set_target_properties(hopseal-ns3 PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GRO
 target_compile_definitions(hopseal-ns3 PRIVATE HS_SIMULATOR)
 # A fused multiply-add would round differently, and the same seed would give another run.
 target_compile_options(hopseal-ns3 PRIVATE -O2 -ffp-contract=off -Wall)
+# AES is a sixth of the host's work, and takes nearly half as long unrolled.
+set_source_files_properties(../../stack/crypto/aes128.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
 target_include_directories(hopseal-ns3 SYSTEM PRIVATE ${NS3_INCLUDE})
 target_link_libraries(hopseal-ns3 PRIVATE ${NS3_LIBRARIES})
 
