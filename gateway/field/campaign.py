@@ -146,16 +146,23 @@ class Campaign:
         self._advance_stage(sinks, vouched)
 
         wanting = {}
+        stranded = []  # the depth of each node that was last heard through a revoked one
         for address in sorted(live - addresses):
             epoch = self._next_epoch(self._standing(address))
-            if 0 < epoch <= vouched and (route := self._downlink.route_to(address)):
+            if not 0 < epoch <= vouched:
+                continue
+            if route := self._downlink.route_to(address):
                 wanting[address] = epoch, len(route.steps)
+            elif route := self._downlink.routes.to(address, addresses):
+                stranded.append(len(route.steps))
         for address in sorted(wanting, key=lambda a: (not self._is_near(a), -wanting[a][1])):
             if len(self._open) < MOST_OPEN:
                 self._send(address, *wanting[address])
 
         if self._switching < self._stage <= vouched:
-            hops = max((hops for _, hops in wanting.values()), default=None)
+            # A stranded node finds a new parent much faster while it can still verify calls.
+            nearest = min(stranded, default=None)
+            hops = max((hops for _, hops in wanting.values()), default=nearest)
             if hops is None or self._waited(self._progress + QUIET_SECONDS + hops * ROUND_SECONDS):
                 self._switching = self._stage
         for sink in sinks:

@@ -1,11 +1,12 @@
 """The event `revoke`, and the times that docs/operating.md gives for a revocation."""
 
+import math
 from collections import Counter
 
 import pytest
 
 from tests.support.needs import shared
-from tests.support.runs import event, packets_of, query, record_of, said, simulate
+from tests.support.runs import event, frames_of, packets_of, query, record_of, said, simulate
 
 
 def revoke(at, node):
@@ -20,9 +21,16 @@ def seconds_of(summary):
     return [each["finished"] - each["started"] for each in summary["revocations"]]
 
 
-def last_parents(folder):
+def last_parents(folder, before=math.inf):
     names = {address: name for name, address in record_of(folder)["addresses"].items()}
-    return {node: names.get(int(fields["address"])) for _, node, fields in said(folder, "parent")}
+    changes = (change for change in said(folder, "parent") if change[0] < before)
+    return {node: names.get(int(fields["address"])) for _, node, fields in changes}
+
+
+def first_call_in_epoch_1(folder):
+    """A call's command byte follows the capture's 20 bytes and the header's 9."""
+    calls = (each for each in frames_of(folder) if each[1][29:30] == b"\xb0")
+    return next(time for time, call in calls if call[38] == 1)
 
 
 def check_shut_out(folder, summary, revoked):
@@ -58,6 +66,15 @@ def test_one_of_three_sinks_is_revoked_and_its_nodes_go_to_the_others(tmp_path):
     assert query(tmp_path, "SELECT address FROM standings WHERE switched") == [(1,), (4,)]
 
 
+def test_the_key_changes_only_once_the_revoked_nodes_children_have_had_time_to_move(tmp_path):
+    settings = {"sink": 0, "interval": 60, "warmup": "3min", "duration": "8min"}
+    summary = run_field(tmp_path, "grid:4x4", [revoke(1, 5)], **settings)
+    [revocation] = summary["revocations"]
+    assert "5" in last_parents(tmp_path, before=revocation["started"]).values()
+    assert first_call_in_epoch_1(tmp_path) >= revocation["finished"]
+    check_shut_out(tmp_path, summary, ["5"])
+
+
 def test_a_revocation_is_unfinished_while_a_reachable_node_has_not_confirmed(tmp_path):
     events = [event(50, "link", src="2", dst="1", pdr=0), revoke(60, 3)]
     summary = run_field(tmp_path, "chain:4", events, sink=0, interval=60, duration=120)
@@ -66,7 +83,7 @@ def test_a_revocation_is_unfinished_while_a_reachable_node_has_not_confirmed(tmp
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", range(1, 9))
 def test_the_grenoble_trace_confirms_its_busiest_relays_revocation_in_five_minutes(tmp_path, seed):
     trace = shared("data/grenoble.k7.gz")
     settings = {"sink": 0, "board": "cc2538", "interval": 60, "warmup": "20min"}
