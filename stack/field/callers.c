@@ -217,5 +217,6 @@ bool hs_caller_is_awaited(const hs_link *link, const hs_caller *caller) {
     }
     return hs_allowance_holds(link, HS_ALLOWS_ANY_WINDOWS) &&
            (!hs_reached(hs_now_ms(link), link->field.rounds.eager_until_ms) ||
-            !hs_quality_is_known(caller) || caller->skipped + 1U >= ROUNDS_BETWEEN_SPARE_CALLS);
+            (HS_COMMANDS && link->field.epochs.parent_is_ahead) || !hs_quality_is_known(caller) ||
+            caller->skipped + 1U >= ROUNDS_BETWEEN_SPARE_CALLS);
 }

@@ -123,9 +123,16 @@ static bool is_eligible(const hs_mesh *mesh, const hs_caller *caller, uint16_t i
                : its_rank < mesh->route.rank && hs_quality_is_known(caller);
 }
 
+/* A parent that is ahead gets time to bring the key, in which only a better one can replace it. */
+static bool awaits_key(const hs_mesh *mesh) {
+    return hs_timed_parent_is_ahead(&mesh->link) &&
+           !hs_reached(hs_now_ms(&mesh->link), mesh->timed.heed_ms);
+}
+
 static uint16_t score_to_beat(hs_mesh *mesh, bool rumour) {
     const hs_caller *parent = hs_caller_find(&mesh->link, mesh->route.parent);
-    return parent != NULL && !rumour ? score(mesh, parent, parent->rank) : HS_PARENT_REFUSED;
+    return parent != NULL && (!rumour || awaits_key(mesh)) ? score(mesh, parent, parent->rank)
+                                                           : HS_PARENT_REFUSED;
 }
 
 /* The best of the unverified callers, or of the verified ones, except the one being probed. */
@@ -162,8 +169,11 @@ static void choose(hs_mesh *mesh) {
             return;
         }
     }
-    if (!hs_timed_parent_is_ahead(&mesh->link) && !choose_among(mesh, false) && HS_COMMANDS &&
-        mesh->route.parent == HS_NOBODY) {
+    const bool any_rumour =
+        hs_timed_parent_is_ahead(&mesh->link)
+            ? now_ms - mesh->timed.wanted_ms >= RUMOUR_MS
+            : !choose_among(mesh, false) && HS_COMMANDS && mesh->route.parent == HS_NOBODY;
+    if (any_rumour) {
         (void)choose_among(mesh, true);
     }
 }

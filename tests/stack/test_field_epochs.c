@@ -125,6 +125,20 @@ static void a_mote_that_was_off_catches_up_with_several_epochs(void) {
     CHECK_EQUAL(epochs_of(3)->calling, 3);
 }
 
+static void a_mote_that_awaits_its_key_leaves_a_poor_parent_for_a_better_one(void) {
+    field_form(&network, 4, 3, 1, "traffic=periodic interval=30000");
+    network.reach = 1;
+    network_run(&network, 3 * MINUTE);
+    for (size_t mote = 0; mote < 3; mote++) {
+        tell(mote, 1, 8);
+    }
+    switch_keys(1, 8);
+    CHECK(parent_of(3) == 3 && epochs_of(3)->parent_is_ahead);
+    network.reach = 3;
+    network_run(&network, 6 * MINUTE);
+    CHECK(parent_of(3) == 1 && epochs_of(3)->parent_is_ahead);
+}
+
 static void hear(size_t mote, virtual_frame frame) {
     node_app *node = &network.motes[mote].board.state.node;
     node_frame_received_at(node, frame.bytes, frame.size, -30,
@@ -196,6 +210,7 @@ int main(void) {
     }
     a_child_leaves_a_parent_that_keeps_the_old_key();
     a_mote_that_was_off_catches_up_with_several_epochs();
+    a_mote_that_awaits_its_key_leaves_a_poor_parent_for_a_better_one();
     the_old_key_and_the_revoked_address_open_no_call();
     forged_rumours_move_no_route_and_write_no_flash();
     a_rumour_counts_only_if_the_status_confirms_it();
