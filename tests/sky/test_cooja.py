@@ -11,11 +11,12 @@ from xml.etree import ElementTree
 import dpkt
 import pytest
 
-from hopseal.experiments.engines.base import ConsoleLine, EngineSetup
+from hopseal.experiments.engines.base import ConsoleLine
 from hopseal.experiments.engines.cooja import ENGINE, process
 from hopseal.experiments.engines.cooja.simulation import write_simulation
 from hopseal.experiments.engines.errors import EngineError, EngineSetupError
 from hopseal.topologies import Link, Node, Topology, load_topology
+from tests.support.engines import setup_of
 from tests.support.needs import hopseal
 
 DOUBLE = Path(__file__).with_name("cooja_double.py")
@@ -34,19 +35,8 @@ def no_launcher_of_the_user(monkeypatch):
 def setup(tmp_path, sky_image):
     folder = tmp_path / "a run, with a comma"
     folder.mkdir()
-    return EngineSetup(
-        topology=load_topology("chain:3"),
-        sink="0",
-        folder=folder,
-        seed=7,
-        board="sky",
-        suite="aes128-ccm",
-        aes="hardware",
-        channel=26,
-        bitrate=250_000,
-        costs=None,
-        options={"cooja": launcher(), "firmware": str(sky_image.elf)},
-    )
+    options = {"cooja": launcher(), "firmware": str(sky_image.elf)}
+    return setup_of(folder, load_topology("chain:3"), seed=7, board="sky", options=options)
 
 
 def with_options(setup, **options):

@@ -10,9 +10,9 @@ from functools import partial
 
 from hopseal.bench.costs import load_costs
 from hopseal.experiments.engines import engine_class
-from hopseal.experiments.engines.base import EngineSetup
 from hopseal.experiments.sandbox.boards import TICK_SECONDS, LiveBoards
 from hopseal.topologies import Node, Topology
+from tests.support.engines import setup_of
 
 
 def simulator(folder, nodes, hop_channels=()):
@@ -22,18 +22,11 @@ def simulator(folder, nodes, hop_channels=()):
         for index, node in enumerate(nodes)
     ]
     folder.mkdir(parents=True, exist_ok=True)
-    setup = EngineSetup(
-        topology=Topology(tuple(nodes), (), "desk", nodes[0].name),
-        sink=nodes[0].name,
-        folder=folder,
-        seed=1,
-        board="iotlab-m3",
-        suite="aes128-ccm",
+    setup = setup_of(
+        folder,
+        Topology(tuple(nodes), (), "desk", nodes[0].name),
         aes="software",
-        channel=26,
-        bitrate=250_000,
         costs=load_costs("iotlab-m3", "software", "aes128-ccm"),
-        options={},
         hop_channels=hop_channels,
     )
     return engine_class("ns3")(setup)

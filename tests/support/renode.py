@@ -1,10 +1,10 @@
 """Renode for tests."""
 
-from hopseal.experiments.engines.base import EngineSetup
 from hopseal.experiments.engines.errors import EngineSetupError
 from hopseal.experiments.engines.renode import RenodeEngine
 from hopseal.experiments.engines.renode.installation import find_renode
 from hopseal.topologies import load_topology
+from tests.support.engines import setup_of
 from tests.support.needs import missing, program
 
 
@@ -18,20 +18,8 @@ def renode():
 
 
 def engine_setup(folder, topology="chain:3", board="cc2538", **options):
-    network = load_topology(topology)
-    return EngineSetup(
-        topology=network,
-        sink=network.default_sink,
-        folder=folder,
-        seed=1,
-        board=board,
-        suite="aes128-ccm",
-        aes="hardware",
-        channel=26,
-        bitrate=250_000,
-        costs=None,
-        options={name: str(value) for name, value in options.items()},
-    )
+    options = {name: str(value) for name, value in options.items()}
+    return setup_of(folder, load_topology(topology), board=board, options=options)
 
 
 def renode_engine(folder, topology="chain:3", board="cc2538", **options):
