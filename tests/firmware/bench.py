@@ -1,8 +1,7 @@
 """Talks to two motes that run exerciser.c."""
 
-import time
-
 from hopseal.experiments.engines.renode.emulator import FINE_STEP_US, Frame
+from tests.support.waiting import wait_for
 
 QUANTITIES = ("temperature", "humidity", "pressure", "light", "voltage")
 
@@ -85,10 +84,7 @@ class Bench:
 
     def logged_since(self, position, text):
         """Renode writes its log from a thread of its own."""
-        deadline = time.monotonic() + 30
-        while text not in self.emulator.log()[position:] and time.monotonic() < deadline:
-            time.sleep(0.05)
-        return text in self.emulator.log()[position:]
+        return wait_for(lambda: text in self.emulator.log()[position:])
 
     def power_cycle(self, mote):
         self.emulator.set_power(mote, False)

@@ -2,17 +2,22 @@
 
 import getpass
 import json
+import os
 import signal
 import socket
 import subprocess
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from hopseal.gateway import Database, GatewayError
 from tests.support.needs import HOPSEAL, program
 from tests.support.waiting import wait_for
+
+# Below those that the kernel gives out, and apart for each worker, so that nothing takes a port
+# before its server has started, or while it restarts.
+_PORTS = iter(range(20_000 + os.getpid() % 40 * 300, 32_768))
 
 
 def stored(database):
@@ -22,8 +27,31 @@ def stored(database):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
+
+
+@contextmanager
+def subscribed(port, name, topic, take, lasting=False):
+    """Passes each MQTT message to `take`. A `lasting` session misses none while it reconnects."""
+    ready = threading.Event()
+    client = Client(CallbackAPIVersion.VERSION2, name, clean_session=not lasting)
+    client.on_message = lambda _, __, message: take(message)
+    client.on_subscribe = lambda *_: ready.set()
+    client.reconnect_delay_set(1, 1)
+    client.connect("127.0.0.1", port)
+    client.subscribe(topic, int(lasting))
+    client.loop_start()
+    try:
+        wait_for(ready.is_set, pause=0.01)
+        yield
+    finally:
+        client.disconnect()
+        # paho 2.1 raises this if its thread ends between the check for it and the join.
+        with suppress(AttributeError):
+            client.loop_stop()
 
 
 class Running:
@@ -111,12 +139,12 @@ class Mosquitto:
 
     def __enter__(self):
         self.start()
-        self._recorder = self._subscribe("recorder", self.messages)
+        self._recorder = ExitStack()
+        self._recorder.enter_context(self._subscribed("recorder", self.messages))
         return self
 
     def __exit__(self, *_):
-        self._recorder.disconnect()
-        self._recorder.loop_stop()
+        self._recorder.close()
         self._server.__exit__()
 
     def start(self):
@@ -133,27 +161,17 @@ class Mosquitto:
     def reload(self):
         self._server.process.send_signal(signal.SIGHUP)
 
-    def _subscribe(self, name, messages):
-        ready = threading.Event()
-        client = Client(CallbackAPIVersion.VERSION2, name, clean_session=False)
-        client.on_message = lambda _, __, m: messages.append((m.topic, m.payload.decode()))
-        client.on_subscribe = lambda *_: ready.set()
-        client.reconnect_delay_set(1, 1)
-        client.connect("127.0.0.1", self._own_port)
-        client.subscribe("#", 1)
-        client.loop_start()
-        assert ready.wait(60)
-        return client
+    def _subscribed(self, name, messages):
+        def take(message):
+            messages.append((message.topic, message.payload.decode()))
+
+        return subscribed(self._own_port, name, "#", take, lasting=True)
 
     @contextmanager
     def newcomer(self):
         messages = []
-        client = self._subscribe("newcomer", messages)
-        try:
+        with self._subscribed("newcomer", messages):
             yield messages
-        finally:
-            client.disconnect()
-            client.loop_stop()
 
     def readings(self):
         return [json.loads(text) for topic, text in self.messages[:] if topic.endswith("/reading")]

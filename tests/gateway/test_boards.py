@@ -36,7 +36,7 @@ def keystore(tmp_path):
 
 @pytest.fixture
 def live(tmp_path):
-    with live_nodes(tmp_path / "desk", ["one", "two", "three"]) as nodes:
+    with live_nodes(tmp_path / "desk", ["one", "two", "three"], speed=4) as nodes:
         yield nodes
 
 
@@ -152,12 +152,17 @@ def test_nothing_is_overwritten_unasked(live, keystore, tmp_path):
 
 def test_a_board_that_dies_midway_takes_no_name(live, keystore):
     keystore.add_nodes(map(str, range(100)))
-    with ThreadPoolExecutor() as pool:
-        done = pool.submit(provision, keystore, "a", live.tcp("one"), timeout=5)
-        wait_for(lambda: b"store" in live.received["one"])
-        live.power("one", False)
-        with pytest.raises(GatewayFailureError, match="did not answer `store`"):
-            done.result()
+    pass_on = live.to_node
+
+    def die_at_the_second_piece(node, data):
+        if b"store" in live.received[node]:
+            live.power(node, False)
+        pass_on(node, data)
+
+    live.to_node = die_at_the_second_piece
+    with pytest.raises(GatewayFailureError, match="did not answer `store`"):
+        provision(keystore, "a", live.tcp("one"), timeout=5)
+    live.to_node = pass_on
     live.power("one", True)
     assert provision(keystore, "a", live.tcp("one"), **PATIENT).address == 102
 

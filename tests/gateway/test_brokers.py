@@ -2,16 +2,14 @@
 
 import json
 import logging
-import threading
 from contextlib import contextmanager
 
 import pytest
-from paho.mqtt.client import CallbackAPIVersion, Client
 
 from hopseal.gateway import Broker, Gateway, GatewayError, GatewayFailureError, Keystore
 from hopseal.gateway.database import Outbox
 from tests.gateway.reference import Motes
-from tests.gateway.running import Mosquitto, Running, free_port, gateway
+from tests.gateway.running import Mosquitto, Running, free_port, gateway, subscribed
 from tests.gateway.tap import Tap
 from tests.support.needs import hopseal, program
 from tests.support.waiting import wait_for
@@ -131,25 +129,16 @@ def test_a_broker_without_retained_messages_gets_all(keys, database, tmp_path, c
 @contextmanager
 def nats(folder):
     """Gives the URL of a NATS server's MQTT port, and the readings that it passes on."""
-    port, config, readings, ready = free_port(), folder / "nats.conf", [], threading.Event()
+    port, config, readings = free_port(), folder / "nats.conf", []
     config.write_text(
         f'server_name: test\nlisten: "127.0.0.1:{free_port()}"\n'
         f'jetstream {{ store_dir: "{folder}" }}\nmqtt {{ listen: "127.0.0.1:{port}" }}\n'
     )
     with Running([program("nats-server"), "-c", config]) as server:
         server.expect("Server is ready")
-        client = Client(CallbackAPIVersion.VERSION2, "recorder")
-        client.on_message = lambda _, __, message: readings.append(json.loads(message.payload))
-        client.on_subscribe = lambda *_: ready.set()
-        client.connect("127.0.0.1", port)
-        client.subscribe("hopseal/nodes/+/reading")
-        client.loop_start()
-        try:
-            assert ready.wait(60)
+        topic = "hopseal/nodes/+/reading"
+        with subscribed(port, "recorder", topic, lambda m: readings.append(json.loads(m.payload))):
             yield f"mqtt://127.0.0.1:{port}", readings
-        finally:
-            client.disconnect()
-            client.loop_stop()
 
 
 def test_nats_takes_readings_in_mqtt_3_1_1(keys, database, tmp_path):

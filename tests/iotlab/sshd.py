@@ -42,7 +42,7 @@ def front_end(folder, user, lab):
     command = [program("sshd", "openssh-server"), "-D", "-f", folder / "sshd_config", "-E", log]
     with subprocess.Popen(command) as server:
         try:
-            wait_for(lambda: log.exists() and "listening" in log.read_text(), 30)
+            wait_for(lambda: log.exists() and "listening" in log.read_text())
             yield log
         finally:
             server.terminate()

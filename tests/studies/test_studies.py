@@ -1,7 +1,6 @@
 import json
 import shutil
 import subprocess
-import time
 from unittest.mock import Mock
 
 import pytest
@@ -12,6 +11,7 @@ from hopseal.experiments.studies.cells import expand
 from hopseal.topologies import load
 from tests.studies.tables import study, write_study
 from tests.support.needs import HOPSEAL, hopseal
+from tests.support.waiting import wait_for
 
 SMALL = """
 scenario = "star"
@@ -61,9 +61,11 @@ def test_a_variants_name_stays_text(small):
 def test_it_resumes_after_a_kill_without_repeating_a_run(small, tmp_path):
     path, undisturbed, _, _ = small
     with subprocess.Popen([HOPSEAL, "study", path, "--out", tmp_path, "--jobs", "1"]) as process:
-        while not list(tmp_path.glob("runs/*/figures.json")):
-            assert process.poll() is None
-            time.sleep(0.02)
+        wait_for(
+            lambda: process.poll() is not None or any(tmp_path.glob("runs/*/figures.json")),
+            pause=0.02,
+        )
+        assert process.poll() is None
         process.kill()
     done = {file: file.stat().st_mtime_ns for file in tmp_path.glob("runs/*/figures.json")}
     assert 0 < len(done) < 8
