@@ -9,8 +9,9 @@ from contextlib import ExitStack
 import pytest
 from distributed import Client
 
+from hopseal.cli.main import main
 from tests.studies.tables import study
-from tests.support.needs import HOPSEAL, hopseal
+from tests.support.needs import HOPSEAL
 from tests.support.waiting import wait_for
 
 DASK = HOPSEAL.with_name("dask")
@@ -80,10 +81,11 @@ def test_a_lost_scheduler_is_named_and_the_study_resumes(cluster, tmp_path):
     assert len(study(STUDY[0], out, *STUDY[1:])[1]) == 12
 
 
-def test_a_scheduler_that_does_not_answer_is_named(tmp_path):
+def test_a_scheduler_that_does_not_answer_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("hopseal.experiments.studies.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        result = hopseal("study", *STUDY, "--scheduler", address, "--out", tmp_path / "o", status=2)
-    assert f"{address}: no Dask scheduler" in result.stderr
+        assert main(["study", *STUDY, "--scheduler", address, f"--out={tmp_path / 'o'}"]) == 2
+    assert f"{address}: no Dask scheduler" in capsys.readouterr().err
     assert not (tmp_path / "o").exists()
