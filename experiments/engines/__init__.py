@@ -2,10 +2,13 @@
 
 import importlib
 
+from hopseal.base.moved import keep_importable
 from hopseal.experiments.engines.base import Engine
 from hopseal.experiments.engines.errors import EngineSetupError
 
 ENGINE_NAMES = ("ns3", "renode", "cooja", "serial", "iotlab")
+
+keep_importable(__name__, progress="base.progress", values="base.values")
 
 
 def engine_class(name: str) -> type[Engine]:

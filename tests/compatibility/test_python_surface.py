@@ -89,6 +89,7 @@ def test_a_moved_module_gives_the_same_objects_by_its_old_path():
 @pytest.mark.parametrize(
     "path",
     [
+        "experiments.engines.values.suggestion",
         "gateway.boards.attached_ports",
         "gateway.boards.survey_boards",
         "gateway.files.locked",
