@@ -7,9 +7,11 @@ from pathlib import Path
 from hopseal.base.printing import guard_formula
 
 
-def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+def write_table(
+    path: Path, header: Iterable[str], rows: Iterable[Iterable[object]], line_end: str = "\r\n"
+) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
+        writer = csv.writer(file, lineterminator=line_end)
         writer.writerow(header)
         writer.writerows(map(spreadsheet_cell, row) for row in rows)
 

@@ -1,6 +1,5 @@
 """A study's tables and plots, from the runs that finished."""
 
-import csv
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hopseal.analysis.figures import METRICS
 from hopseal.analysis.intervals import Estimate, Row, estimates, grouped
-from hopseal.analysis.tables import spreadsheet_cell
+from hopseal.analysis.tables import write_table
 from hopseal.analysis.timeline import Interval, Marker, Timeline
 from hopseal.experiments.studies.cells import Cell, factor_column
 from hopseal.experiments.studies.definition import OVER_TIME, Study
@@ -146,7 +145,4 @@ def _compare(
 
 
 def _write_table(path: Path, rows: Sequence[Row]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(rows[0] if rows else ())
-        writer.writerows(map(spreadsheet_cell, row.values()) for row in rows)
+    write_table(path, rows[0] if rows else (), (row.values() for row in rows), line_end="\n")

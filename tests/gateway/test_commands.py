@@ -13,16 +13,12 @@ from hopseal.gateway.field.spool import spooling, take_requests
 from hopseal.gateway.field.wording import parse_command
 from tests.gateway.running import Mosquitto, gateway, sandbox, stored
 from tests.support.needs import hopseal, shared
-from tests.support.runs import event, packets_of, query, simulate
+from tests.support.runs import event, packets_of, query, run_field
 from tests.support.waiting import wait_for
 
 
 def send(at, node, command):
     return event(at, "send", node=str(node), command=command)
-
-
-def run_field(folder, topology, events, **settings):
-    return simulate(folder, "collect", topology, profile="field", events=events, **settings)
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,19 @@ from collections import Counter
 import pytest
 
 from tests.support.needs import shared
-from tests.support.runs import event, frames_of, packets_of, query, record_of, said, simulate
+from tests.support.runs import (
+    event,
+    frames_of,
+    packets_of,
+    query,
+    record_of,
+    run_field,
+    said,
+)
 
 
 def revoke(at, node):
     return event(at, "revoke", node=str(node))
-
-
-def run_field(folder, topology, events, seed=1, **settings):
-    return simulate(folder, "collect", topology, seed, profile="field", events=events, **settings)
 
 
 def seconds_of(summary):

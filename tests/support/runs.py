@@ -15,6 +15,10 @@ def simulate(folder, scenario, topology=None, seed=None, **settings):
     return run(experiment, folder, report=False)
 
 
+def run_field(folder, topology, events, seed=1, **settings):
+    return simulate(folder, "collect", topology, seed, profile="field", events=events, **settings)
+
+
 def event(at, action, **details):
     return {"at": at, "action": action, **details}
 
