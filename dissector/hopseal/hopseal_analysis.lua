@@ -6,9 +6,9 @@
 local import = ...
 if type(import) ~= "function" then return end
 
-local frames, mesh, status = import("frames"), import("mesh"), import("status")
-local History, Link = import("history"), import("link")
-local orders, Paths, Recogniser = import("orders"), import("paths"), import("recogniser")
+local data, frames, status = import("data"), import("frames"), import("status")
+local findings, History, Link = import("findings"), import("history"), import("link")
+local Paths, Recogniser = import("paths"), import("recogniser")
 
 local Analysis = {}
 Analysis.__index = Analysis
@@ -24,35 +24,13 @@ function Analysis.new(keys, on_network)
   }, Analysis)
 end
 
-function Analysis:read_order(frame)
-  frame.order, frame.problem = orders.parse(frame.body)
-  if frame.order then
-    self.paths:follow_order(frame)
-  elseif frame.keys then
-    frame.mesh_status = status.BAD_TAG
-  end
-end
-
 function Analysis:read_data(frame)
-  local profile = frame.profile
-  if profile.timed and orders.is_order(frame.body) then return self:read_order(frame) end
-  if profile.timed and frame.body == orders.FETCH then
-    frame.is_fetch = true
-    return
-  end
-  if profile.encrypts and not mesh.is_mesh(frame.body) then
-    frame.for_upper_layer = true
-    return
-  end
-  local header, problem = mesh.parse(frame.body, profile.timed)
-  -- Believing the header would let one flipped bit pass ciphertext off as a reading.
-  if header and header.protection ~= profile.protection then
-    header, problem = nil, "The packet's protection does not fit the network's profile"
-  end
-  frame.mesh, frame.problem = header, problem
-  if header then
+  data.read(frame)
+  if frame.mesh then
     self.paths:follow(frame)
-  elseif frame.keys and profile.protection > 0 then
+  elseif frame.order then
+    self.paths:follow_order(frame)
+  elseif frame.problem and frame.keys and frame.profile.protection > 0 then
     frame.mesh_status = status.BAD_TAG
   end
 end
@@ -68,26 +46,29 @@ function Analysis:read(frame)
   if frame.tag_size > 0 then
     frame.link_status = frame.keys and self.link:check(frame) or status.NO_KEY
   end
+  frame.body = frame.body or frame.decrypted
   if frame.is_data and frame.body then self:read_data(frame) end
 end
 
--- Fills in a frame that has its header, `number`, `time` and `cut`, which says that the capture
--- lacks its end.
+-- Takes a frame that has its header, `number`, `time` and `cut`, which says that the capture lacks
+-- its end. Returns the analysed frame and its packed findings.
 function Analysis:add(frame)
   self.history:tick(frame.time)
-  if not frame.cut and self.history:recall(frame) then return end
+  local repeated = not frame.cut and self.history:recall(frame)
+  if repeated then return repeated, findings.pack(repeated) end
   if frames.is_survey(frame) then
     frame.is_ours = true
     frames.split_survey(frame)
-    return
+    return frame, findings.pack(frame)
   end
   frame.keys = self.keys and self.keys.pan == frame.pan and self.keys or nil
   frame.profile = frame.keys and frame.keys.profile or self.recogniser:profile_of(frame)
   frame.is_ours = frame.profile ~= nil
-  if frame.is_ours and not frame.cut then
-    self:read(frame)
-    self.history:remember(frame)
-  end
+  if frame.cut or not frame.is_ours then return frame, findings.pack(frame) end
+  self:read(frame)
+  local packed = findings.pack(frame)
+  self.history:remember(frame, packed)
+  return frame, packed
 end
 
 return Analysis

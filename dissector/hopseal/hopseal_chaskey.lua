@@ -64,10 +64,8 @@ function chaskey.mac(key, text)
   local e, f, g, h = words(text, #text - 15)
   local tag = { permute(
     xor3(a, e, mask[1]), xor3(b, f, mask[2]), xor3(c, g, mask[3]), xor3(d, h, mask[4])) }
-  for i, word in ipairs(tag) do
-    tag[i] = bytes.pack32(xor(word, mask[i])):reverse()
-  end
-  return table.concat(tag)
+  return bytes.block(xor(tag[4], mask[4]), xor(tag[3], mask[3]), xor(tag[2], mask[2]),
+    xor(tag[1], mask[1])):reverse()
 end
 
 -- The suite's key, from its 32 bytes.

@@ -10,6 +10,7 @@ local fields, experts = definitions.fields, definitions.experts
 
 -- Looking a method up on a Wireshark object costs about as much as calling it.
 local add, set_generated, referenced = TreeItem.add, TreeItem.set_generated, TreeItem.referenced
+local add_expert = TreeItem.add_proto_expert_info
 
 local EXPERT_OF = {
   [status.BAD_TAG] = experts.bad_tag,
@@ -56,7 +57,6 @@ local function add_each_byte(tree, field, range, from, to)
 end
 
 local function add_hop(tree, hop)
-  if not hop then return end
   add_derived(tree, fields.first_hop, hop.first)
   add_derived(tree, fields.previous_hop, hop.previous)
   add_derived(tree, fields.next_hop, hop.next)
@@ -82,7 +82,7 @@ local function add_readings(tree, range, readings)
 end
 
 local function add_packet(tree, data, frame)
-  local header = frame.mesh
+  local header, packet = frame.mesh, frame.packet
   local at, size = header.sealed_at, header.payload_size
   local first = data(0, 1)
   local dispatch = add(tree, fields.dispatch, first)
@@ -103,20 +103,20 @@ local function add_packet(tree, data, frame)
   if size > 0 then
     local payload = data(at + mesh.SEALED_HEADER, size)
     if header.protection > 0 then add(tree, fields.encrypted, payload) end
-    if frame.content then
-      local plaintext, own_size = add_content(tree, frame.content), #(frame.payload or "")
+    if packet.content then
+      local plaintext, own_size = add_content(tree, packet.content), #(packet.payload or "")
       payload = own_size > 0 and plaintext(bodies.PREFACE.size, own_size)
     elseif header.protection > 0 then
-      payload = frame.payload and new_source(frame.payload, "Decrypted payload")()
+      payload = packet.payload and new_source(packet.payload, "Decrypted payload")()
     end
     if payload then
-      add_readings(add(tree, fields.payload, payload), payload, mesh.readings(frame.payload) or {})
+      local readings = mesh.readings(packet.payload) or {}
+      add_readings(add(tree, fields.payload, payload), payload, readings)
     end
   end
   if header.tag_size > 0 then
     add(tree, fields.mesh_tag, data(at + mesh.SEALED_HEADER + size, header.tag_size))
   end
-  add_hop(tree, frame.hop)
 end
 
 local function add_order(tree, data, frame)
@@ -127,9 +127,8 @@ local function add_order(tree, data, frame)
   add_fields(tree, data(order.sealed_at, orders.HEADER.size), orders.HEADER)
   add_name(tree, fields.order_destination_name, frame, order.destination)
   add(tree, fields.encrypted, data(body_at, order.body_size))
-  if frame.content then add_content(tree, frame.content) end
+  if frame.packet.content then add_content(tree, frame.packet.content) end
   add(tree, fields.mesh_tag, data(body_at + order.body_size, orders.TAG_SIZE))
-  add_hop(tree, frame.hop)
 end
 
 local function add_body(tree, tvb, frame)
@@ -162,19 +161,26 @@ local function add_link(tree, tvb, frame)
   end
 end
 
-local function has_expert_info(frame)
-  return EXPERT_OF[frame.link_status] or EXPERT_OF[frame.mesh_status] or frame.retransmission_of
-    or frame.problem or frame.cut or frame.content and frame.content.problem
+-- All that the tree would note, in the same order.
+local function add_expert_info_alone(root, frame)
+  local link, path = EXPERT_OF[frame.link_status], EXPERT_OF[frame.mesh_status]
+  local content = frame.packet and frame.packet.content
+  local problem = content and content.problem or frame.problem
+  if link then add_expert(root, link) end
+  if path and frame.mesh_status ~= frame.link_status then add_expert(root, path) end
+  if frame.retransmission_of then add_expert(root, experts.retransmission) end
+  if problem then add_expert(root, experts.malformed, problem) end
+  if frame.cut then add_expert(root, experts.cut_short) end
 end
 
 local display = {}
 
 -- `range` is the whole frame without its FCS, and `dissector` is the protocol's.
-function display.frame(protocol, dissector, range, pinfo, root, frame)
+function display.frame(protocol, dissector, range, pinfo, root, frame, hops)
   local line, columns = summary.line(frame), pinfo.cols
   columns.protocol, columns.info = "Hopseal", line
   -- Most of the time nobody looks: the tree is hidden, and no filter names one of our fields.
-  if not (has_expert_info(frame) or referenced(root, dissector)) then return end
+  if not referenced(root, dissector) then return add_expert_info_alone(root, frame) end
 
   local tvb = range:tvb()
   local at = #frame.bytes > frame.header_size and frame.header_size or 0
@@ -192,8 +198,9 @@ function display.frame(protocol, dissector, range, pinfo, root, frame)
       :add_proto_expert_info(experts.retransmission)
   end
   if frame.command_id then add(tree, fields.command, tvb(frame.header_size, 1)) end
-  if frame.body_at and (frame.content or referenced(root, dissector)) then
+  if frame.body_at then
     add_body(tree, tvb, frame)
+    if frame.hop then add_hop(tree, hops:get(frame.hop)) end
     add_link(tree, tvb, frame)
   end
   if frame.problem then tree:add_proto_expert_info(experts.malformed, frame.problem) end

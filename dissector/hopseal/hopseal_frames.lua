@@ -31,12 +31,7 @@ local function shape_of(control)
     header_size = source_at + (secured and 13 or 2) }
 end
 
-local SHAPES = setmetatable({}, {
-  __index = function(shapes, control)
-    shapes[control] = shape_of(control)
-    return shapes[control]
-  end,
-})
+local SHAPES = import("memo")(shape_of)
 
 -- The header of a frame without its FCS, or nil if no Hopseal node would send such a header.
 function frames.parse(text)

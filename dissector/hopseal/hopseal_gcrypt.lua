@@ -6,6 +6,7 @@ if type(import) ~= "function" then return end
 -- Looking a method up on a Wireshark object costs about as much as calling it.
 local array, raw = ByteArray.new, ByteArray.raw
 local encrypt, setctr, setiv = GcryptCipher.encrypt, GcryptCipher.setctr, GcryptCipher.setiv
+local ZEROS, sub = import("bytes").ZEROS, string.sub
 
 local function cipher(mode, secret)
   local opened = GcryptCipher.open(GCRY_CIPHER_AES, mode, 0)
@@ -13,7 +14,7 @@ local function cipher(mode, secret)
   return opened
 end
 
-local NO_CHAIN = array(("\0"):rep(16), true)
+local NO_CHAIN = array(ZEROS[16], true)
 
 local gcrypt = {}
 
@@ -21,11 +22,11 @@ function gcrypt.key(secret)
   return { cbc = cipher(GCRY_CIPHER_MODE_CBC, secret), ctr = cipher(GCRY_CIPHER_MODE_CTR, secret) }
 end
 
-function gcrypt.cbc_mac(key, text, size)
+function gcrypt.cbc_mac(key, text)
   local blocks = array(text, true)
   setiv(key.cbc, NO_CHAIN)
   encrypt(key.cbc, blocks)
-  return raw(blocks, #text - 16, size)
+  return raw(blocks, #text - 16, 16)
 end
 
 function gcrypt.counter_mode(key, counter, text)
@@ -34,6 +35,17 @@ function gcrypt.counter_mode(key, counter, text)
   setctr(key.ctr, array(counter, true), 16)
   encrypt(key.ctr, data)
   return raw(data)
+end
+
+function gcrypt.open_ccm(key, blocks, size, tag_size)
+  local padding = ZEROS[-size % 16]
+  local head_end = #blocks - #padding - size
+  -- The key stream's first block masks the tag, and the rest the text.
+  local unmasked = gcrypt.counter_mode(key, sub(blocks, 1, 16),
+    sub(blocks, 17, 32) .. sub(blocks, head_end + 1, head_end + size))
+  local plaintext = sub(unmasked, 17)
+  local mac = gcrypt.cbc_mac(key, sub(blocks, 33, head_end) .. plaintext .. padding)
+  return sub(mac, 1, tag_size) == sub(unmasked, 1, tag_size) and plaintext or nil
 end
 
 return gcrypt

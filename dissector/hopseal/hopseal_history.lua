@@ -7,7 +7,7 @@
 local import = ...
 if type(import) ~= "function" then return end
 
-local status = import("status")
+local findings, status = import("findings"), import("status")
 local VERIFIED, REPLAY = status.VERIFIED, status.REPLAY
 
 local RETRY_SECONDS = 2
@@ -32,9 +32,11 @@ end
 local History = {}
 History.__index = History
 
--- `first` maps bytes to their first frame; `latest` a route to its newest verified frame's number.
+-- `first` maps bytes to their first frame's findings, and `latest` a route to its newest verified
+-- frame's number. `last_time` and `last_now` are by findings, where they are not that frame's time.
 function History.new()
-  return setmetatable({ first = {}, latest = {}, now = -math.huge }, History)
+  local history = { first = {}, latest = {}, last_time = {}, last_now = {}, now = -math.huge }
+  return setmetatable(history, History)
 end
 
 -- A record pasted into a capture may keep its old time, so the capture's own clock is kept too.
@@ -42,36 +44,37 @@ function History:tick(time)
   if time > self.now then self.now = time end
 end
 
-function History:remember(frame)
+function History:remember(frame, packed)
   if (frame.link_status or frame.mesh_status) == status.BAD_TAG then return end
-  self.first[frame.bytes] = frame
-  frame.last_time, frame.last_now = frame.time, self.now
+  self.first[frame.bytes] = packed
+  if self.now ~= frame.time then self.last_now[packed] = self.now end
   if is_verified(frame) and (frame.is_data or frame.count) then
     self.latest[route(frame)] = frame.number
   end
 end
 
--- Whether the frame repeats an earlier one. It then inherits from it, and no tag is checked again.
+-- If the frame repeats an earlier one, it is returned with that one's findings, and no tag is
+-- checked again.
 function History:recall(frame)
-  local original = self.first[frame.bytes]
-  if not original then return false end
-  local is_latest = (self.latest[route(original)] or 0) <= original.number
-  local may_be_retry = is_latest and not (original.profile and original.profile.timed)
+  local packed = self.first[frame.bytes]
+  if not packed then return nil end
+  local copy = findings.unpack(packed)
+  local is_latest = (self.latest[route(copy)] or 0) <= copy.number
+  local may_be_retry = is_latest and not copy.profile.timed
   local allowance = may_be_retry and RETRY_SECONDS or SNIFFER_SKEW_SECONDS
-  if math.abs(frame.time - original.last_time) <= allowance
-    and self.now - original.last_now <= RETRY_SECONDS then
-    original.last_time, original.last_now = frame.time, self.now
-    frame.retransmission_of = original.number
-  elseif is_verified(original) and not is_beacon(original) then
-    frame.replay_of, frame.hop = original.number, false
-    frame.link_status = as_replay(original.link_status)
-    frame.mesh_status = as_replay(original.mesh_status)
+  if math.abs(frame.time - (self.last_time[packed] or copy.time)) <= allowance
+    and self.now - (self.last_now[packed] or copy.time) <= RETRY_SECONDS then
+    self.last_time[packed], self.last_now[packed] = frame.time, self.now
+    copy.retransmission_of = copy.number
+  elseif is_verified(copy) and not is_beacon(copy) then
+    copy.replay_of, copy.hop = copy.number, nil
+    copy.link_status, copy.mesh_status = as_replay(copy.link_status), as_replay(copy.mesh_status)
   else
     -- Bytes without a tag may honestly recur, and so may a beacon, which has no count.
-    return false
+    return nil
   end
-  setmetatable(frame, { __index = original })
-  return true
+  copy.number, copy.time = frame.number, frame.time
+  return copy
 end
 
 -- The status of a frame that is new to the capture and whose tag is right. `counter` has the

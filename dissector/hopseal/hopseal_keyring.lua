@@ -4,7 +4,8 @@ local import = ...
 if type(import) ~= "function" then return end
 
 local bytes, chaskey, modes = import("bytes"), import("chaskey"), import("modes")
-local pack16, pack32 = bytes.pack16, bytes.pack32
+local memo = import("memo")
+local CHAR, pack16 = bytes.CHAR, bytes.pack16
 
 -- By id.
 local SUITES = {
@@ -43,7 +44,7 @@ function Keyring.new(file)
   local self = setmetatable({
     pan = file.pan,
     profile = file.profile,
-    prefix = file.prefix,
+    long_addresses = memo(function(address) return file.prefix .. pack16(address) end),
     nodes = file.nodes,
     master = master,
     settings = string.char(file.profile.id, file.suite_id),
@@ -78,10 +79,6 @@ end
 
 function Keyring:name(address)
   return self.nodes[address] and self.nodes[address].name
-end
-
-function Keyring:long_address(address)
-  return self.prefix .. pack16(address)
 end
 
 function Keyring:link_secret(address)
@@ -131,7 +128,9 @@ end
 
 -- The suite's plaintext, or nil if the tag is wrong. `sender` has 8 bytes.
 function Keyring:open(key, sender, count, level, header, ciphertext, tag)
-  local nonce = sender .. pack32(count) .. string.char(level)
+  local three, two, one = count % 0x1000000, count % 0x10000, count % 0x100
+  local nonce = sender .. CHAR[(count - three) / 0x1000000] .. CHAR[(three - two) / 0x10000]
+    .. CHAR[(two - one) / 0x100] .. CHAR[one] .. CHAR[level]
   return self.suite.open(key, nonce, header, ciphertext, tag)
 end
 

@@ -40,9 +40,9 @@ end
 function Link:check_network(frame)
   local keys = self.keys
   if not keys.network_key then return status.NO_KEY end
-  local sender = frame.long_source or keys:long_address(frame.source)
-  frame.body = keys:open(keys.network_key, sender, frame.count, 5, frames.sealed_parts(frame))
-  if not frame.body then return status.BAD_TAG end
+  local sender = frame.long_source or keys.long_addresses[frame.source]
+  frame.decrypted = keys:open(keys.network_key, sender, frame.count, 5, frames.sealed_parts(frame))
+  if not frame.decrypted then return status.BAD_TAG end
   self.counters[sender] = self.counters[sender] or { highest = -1 }
   return History.admit(self.counters[sender], frame)
 end
@@ -59,7 +59,6 @@ function Link:check(frame)
   end
   if not keys.supported then return status.UNSUPPORTED end
   if frame.count then return self:check_network(frame) end
-  if not keys:pair_key(frame.source, frame.destination) then return status.NO_KEY end
   if frame.is_data then return self.sessions:check_data(frame) end
   return self.sessions:check_poll(frame)
 end

@@ -4,16 +4,13 @@ local import = ...
 if type(import) ~= "function" then return end
 
 local aes, bytes = import(GcryptCipher and "gcrypt" or "aes"), import("bytes")
-local cbc_mac, counter_mode = aes.cbc_mac, aes.counter_mode
-local pack16, pack32, words, xor, ZEROS =
-  bytes.pack16, bytes.pack32, bytes.words, bytes.xor2, bytes.ZEROS
-local char, sub, floor = string.char, string.sub, math.floor
+local memo = import("memo")
+local cbc_mac, counter_mode, open_ccm = aes.cbc_mac, aes.counter_mode, aes.open_ccm
+local block, pack16, words, xor = bytes.block, bytes.pack16, bytes.words, bytes.xor2
+local CHAR, ZEROS, sub, floor = bytes.CHAR, bytes.ZEROS, string.sub, math.floor
 
 local WORD = 0x100000000
-
-local function block(a, b, c, d)
-  return pack32(a) .. pack32(b) .. pack32(c) .. pack32(d)
-end
+local SIZES = memo(pack16)
 
 local function mix(first, second)
   local a, b, c, d = words(first, 1)
@@ -30,14 +27,14 @@ end
 
 local function cmac(key, text)
   if not key.whole then
-    key.whole = double(cbc_mac(key, ZEROS[16], 16))
+    key.whole = double(cbc_mac(key, ZEROS[16]))
     key.partial = double(key.whole)
   end
   local mask = key.whole
   if text == "" or #text % 16 ~= 0 then
     text, mask = text .. "\x80" .. ZEROS[15 - #text % 16], key.partial
   end
-  return cbc_mac(key, sub(text, 1, -17) .. mix(sub(text, -16), mask), 16)
+  return cbc_mac(key, sub(text, 1, -17) .. mix(sub(text, -16), mask))
 end
 
 local function matches(tag, mac)
@@ -64,15 +61,12 @@ function modes.open_ccm(key, nonce, header, ciphertext, tag)
   if length_size < 2 or length_size > 8 or tag_size < 4 or tag_size > 16 or tag_size % 2 == 1 then
     return nil
   end
-  -- The key stream's first block masks the tag, and the rest the text.
-  local unmasked = counter_mode(key, char(length_size - 1) .. nonce .. ZEROS[length_size],
-    size == 0 and tag or tag .. ZEROS[16 - tag_size] .. ciphertext)
-  local plaintext = sub(unmasked, 17)
   local flags = (header_size == 0 and 0 or 0x40) + 4 * (tag_size - 2) + length_size - 1
-  local mac = cbc_mac(key, char(flags) .. nonce .. ZEROS[length_size - 2] .. pack16(size)
-    .. (header_size == 0 and "" or pack16(header_size) .. header .. ZEROS[(-2 - header_size) % 16])
-    .. plaintext .. ZEROS[-size % 16], tag_size)
-  return mac == sub(unmasked, 1, tag_size) and plaintext or nil
+  local blocks = CHAR[length_size - 1] .. nonce .. ZEROS[length_size] .. tag .. ZEROS[16 - tag_size]
+    .. CHAR[flags] .. nonce .. ZEROS[length_size - 2] .. SIZES[size]
+    .. (header_size == 0 and "" or SIZES[header_size]) .. header
+    .. ZEROS[header_size == 0 and 0 or (-2 - header_size) % 16] .. ciphertext .. ZEROS[-size % 16]
+  return open_ccm(key, blocks, size, tag_size)
 end
 
 function modes.open_eax(key, nonce, header, ciphertext, tag)

@@ -1,9 +1,9 @@
--- Opens each sealed packet once, and joins the frames that carry it into hops.
+-- Opens each sealed packet once, however many frames carry it.
 
 local import = ...
 if type(import) ~= "function" then return end
 
-local bodies, mesh = import("bodies"), import("mesh")
+local bodies, Hops, mesh = import("bodies"), import("hops"), import("mesh")
 local orders, status = import("orders"), import("status")
 
 local LEVELS, ORDER_LEVEL = { 5, 6 }, 6
@@ -18,7 +18,7 @@ local function open(header, sealed, keys)
   if keys and not keys.supported then return status.UNSUPPORTED end
   local key = keys and keys:path_key(header.origin)
   if not key then return status.NO_KEY end
-  local payload = keys:open(key, keys:long_address(header.origin), header.sequence,
+  local payload = keys:open(key, keys.long_addresses[header.origin], header.sequence,
     LEVELS[header.protection], sealed:sub(1, mesh.SEALED_HEADER), body, sealed:sub(tag_at + 1))
   return payload and status.VERIFIED or status.BAD_TAG, payload
 end
@@ -48,25 +48,7 @@ Paths.__index = Paths
 
 -- `packets` is by PAN and kind, and then by the sealed bytes.
 function Paths.new()
-  return setmetatable({ packets = {} }, Paths)
-end
-
--- `arrivals` holds, for each node, the last hop that brought it this packet.
-local function add_hop(packet, frame)
-  local previous, earlier = packet.arrivals[frame.source], packet.arrivals[frame.destination]
-  local hop = {
-    frame = frame.number,
-    source = frame.source,
-    attempt = frame.mesh and frame.mesh.attempt,
-    previous = previous and previous.frame,
-    first = previous and previous.first or frame.number,
-  }
-  if earlier and earlier.source == hop.source and earlier.attempt == hop.attempt then
-    hop.retry_of = earlier.retry_of or earlier.frame
-  end
-  if previous then previous.next = previous.next or frame.number end
-  packet.arrivals[frame.destination] = hop
-  return hop
+  return setmetatable({ packets = {}, hops = Hops.new() }, Paths)
 end
 
 function Paths:join(frame, kind, opener, header)
@@ -75,19 +57,18 @@ function Paths:join(frame, kind, opener, header)
   local packet = packets[sealed]
   if not packet then
     local verdict, payload, content = opener(header, sealed, frame.keys)
-    packet = { arrivals = {}, status = verdict, payload = payload, content = content }
+    packet = { status = verdict, payload = payload, content = content }
     self.packets[id], packets[sealed] = packets, packet
   end
-  frame.mesh_status, frame.payload, frame.content = packet.status, packet.payload, packet.content
-  frame.packet = packet
+  frame.packet, frame.mesh_status = packet, packet.status
   if frame.link_status == status.REPLAY then
     if packet.status == status.VERIFIED then frame.mesh_status = status.REPLAY end
   elseif frame.link_status ~= status.BAD_TAG then
-    frame.hop = add_hop(packet, frame)
+    frame.hop = self.hops:add(frame)
   end
 end
 
--- Both set the frame's `packet`, `mesh_status`, `payload`, `content` and `hop`, given its header.
+-- Both set the frame's `packet`, `mesh_status` and `hop`, which is an index in `hops`.
 
 function Paths:follow(frame)
   local header = frame.mesh

@@ -54,7 +54,7 @@ end
 local function show(pinfo, tree)
   local range, text, cut = locate.frame()
   local frame = range and capture:frame(pinfo.number, pinfo.abs_ts, text, cut, pinfo.visited)
-  if frame then display.frame(hopseal, dissector, range, pinfo, tree, frame) end
+  if frame then display.frame(hopseal, dissector, range, pinfo, tree, frame, capture.hops) end
   return frame
 end
 

@@ -20,6 +20,10 @@ function Sessions.new(keys)
   return setmetatable({ keys = keys, pairs = {} }, Sessions)
 end
 
+function Sessions:has_key(frame)
+  return self.keys:pair_key(frame.source, frame.destination) ~= nil
+end
+
 function Sessions:pair_of(frame)
   local a, b = frame.source, frame.destination
   local id = a < b and a * 0x10000 + b or b * 0x10000 + a
@@ -73,22 +77,24 @@ function Sessions:handshake(frame)
 end
 
 -- Tries one session and count. If the tag is right, records them and returns the status.
-function Sessions:try(frame, session, count)
+function Sessions:try(frame, pair, session, count)
   if count < 0 or count > LAST_COUNT then return nil end
-  local plaintext = self.keys:open(session.key, self.keys:long_address(frame.source), count,
+  local plaintext = self.keys:open(session.key, self.keys.long_addresses[frame.source], count,
     frame.encrypted and 5 or 1, frames.sealed_parts(frame))
   if not plaintext then return nil end
-  if frame.encrypted then frame.body = plaintext end
+  if frame.encrypted then frame.decrypted = plaintext end
   frame.session, frame.count = session, count
   local verdict = History.admit(session.counters[frame.source], frame)
-  if verdict == status.VERIFIED then list(self:pair_of(frame), session, 1) end
+  if verdict == status.VERIFIED then list(pair, session, 1) end
   return verdict
 end
 
 -- A POLL or a STATUS names its session and its count, so it needs no history.
 function Sessions:check_poll(frame)
+  if not self:has_key(frame) then return status.NO_KEY end
   local session = self:session_of(frame, frame.body:sub(1, 8), frame.body:sub(9, 16))
-  return self:try(frame, session, bytes.big_endian(frame.body, 16, 4)) or status.BAD_TAG
+  local count = bytes.big_endian(frame.body, 16, 4)
+  return self:try(frame, self:pair_of(frame), session, count) or status.BAD_TAG
 end
 
 local function next_count(frame, session)
@@ -99,17 +105,18 @@ end
 function Sessions:check_data(frame)
   local pair = self:pair_of(frame)
   local likeliest = pair.candidates[1]
-  if not likeliest then return status.NO_SESSION end
+  if not likeliest then return self:has_key(frame) and status.NO_SESSION or status.NO_KEY end
   for i = 1, #pair.candidates do
     local session = pair.candidates[i]
     -- The window below holds replays of frames that the sniffer missed.
     local count = next_count(frame, session)
-    local verdict = self:try(frame, session, count) or self:try(frame, session, count - WINDOW)
+    local verdict = self:try(frame, pair, session, count)
+      or self:try(frame, pair, session, count - WINDOW)
     if verdict then return verdict end
   end
   -- A sniffer may have missed more frames than the receiver did.
   for window = 1, FURTHER_WINDOWS do
-    local verdict = self:try(frame, likeliest, next_count(frame, likeliest) + window * WINDOW)
+    local verdict = self:try(frame, pair, likeliest, next_count(frame, likeliest) + window * WINDOW)
     if verdict then return verdict end
   end
   local count_is_known = likeliest.from_start or likeliest.counters[frame.source].time

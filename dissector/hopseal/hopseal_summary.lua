@@ -4,20 +4,19 @@ local import = ...
 if type(import) ~= "function" then return end
 
 local frames, layouts = import("frames"), import("layouts")
-local mesh, status = import("mesh"), import("status")
+local memo, mesh, status = import("memo"), import("mesh"), import("status")
 
 local NO_ROUTE = 0xFFFF
 local FIRST_OF_THE_STACKS_OWN = 0x80000000
 
-local HOPS = {}
-for made = 0, 0xFF do
-  HOPS[made] = (", hop %d"):format(made + 1)
-end
+local HOPS = memo(function(made) return (", hop %d"):format(made + 1) end)
+local ADDRESSES = memo(function(address) return ("0x%04x"):format(address) end)
+local BRACKETED = memo(function(words) return " [" .. words .. "]" end)
 
 local summary = {}
 
 local function node(frame, address)
-  return frame.keys and frame.keys:name(address) or ("0x%04x"):format(address)
+  return frame.keys and frame.keys:name(address) or ADDRESSES[address]
 end
 
 function summary.reading(reading)
@@ -51,10 +50,10 @@ end
 
 -- What stands before and after the hop's number.
 local function describe(frame)
-  local header, content = frame.mesh, frame.content
+  local header, content = frame.mesh, frame.packet.content
   local is_reading = not frame.profile.timed or header.sequence < FIRST_OF_THE_STACKS_OWN
   local title = content and content.title or is_reading and "Reading" or "Report or result"
-  local values = frame.payload and values_in(frame.payload)
+  local values = frame.packet.payload and values_in(frame.packet.payload)
     or content and "" or (", %d bytes"):format(header.payload_size)
   return ("%s %d from %s"):format(title, header.sequence, node(frame, header.origin)),
     values .. words_of(content)
@@ -68,8 +67,9 @@ local function packet(frame)
 end
 
 local function order(frame)
-  local title = frame.content and frame.content.title or "Order"
-  return title .. " for " .. node(frame, frame.order.destination) .. words_of(frame.content)
+  local content = frame.packet.content
+  local title = content and content.title or "Order"
+  return title .. " for " .. node(frame, frame.order.destination) .. words_of(content)
 end
 
 local function subject(frame)
@@ -90,9 +90,9 @@ function summary.verdict(frame)
   if frame.retransmission_of then
     words = words and words .. ", retransmission" or "retransmission"
   elseif frame.replay_of and words == status.REPLAY then
-    words = ("replay of frame %d"):format(frame.replay_of)
+    return (" [replay of frame %d]"):format(frame.replay_of)
   end
-  return words and " [" .. words .. "]" or ""
+  return words and BRACKETED[words] or ""
 end
 
 function summary.line(frame)

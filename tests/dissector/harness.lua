@@ -8,16 +8,19 @@ local function import(name)
 end
 
 local aes, bytes = import("aes"), import("bytes")
-local cbc_mac, blocks = aes.cbc_mac, 0
-function aes.cbc_mac(key, text, size)
-  blocks = blocks + math.floor(#text / 16)
-  return cbc_mac(key, text, size)
+local blocks = 0
+for _, name in ipairs({ "cbc_mac", "open_ccm" }) do
+  local uncounted = aes[name]
+  aes[name] = function(key, text, ...)
+    blocks = blocks + math.floor(#text / 16)
+    return uncounted(key, text, ...)
+  end
 end
 
 local chaskey, modes, capture = import("chaskey"), import("modes"), nil
 local operations = {}
 
-function operations.aes(key, block) return cbc_mac(aes.key(key), block, 16) end
+function operations.aes(key, block) return aes.cbc_mac(aes.key(key), block) end
 function operations.cmac(key, ...) return modes.cmac_matches(modes.key(key), ...) and "" end
 function operations.kdf(key, ...) return modes.derive(modes.key(key), ...) end
 function operations.ccm(key, ...) return modes.open_ccm(modes.key(key), ...) end

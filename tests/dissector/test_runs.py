@@ -213,6 +213,22 @@ def test_pcapng_with_mixed_encapsulations_gives_the_same(native, tmp_path):
     assert dissect(merged, native.keys, "-2") == native.rows
 
 
+@pytest.mark.parametrize("with_keys", [True, False])
+def test_expert_info_is_the_same_when_no_field_of_ours_is_asked_for(collect, tmp_path, with_keys):
+    run = collect(profile="field")
+    records = [(frame.time, frame.data, len(frame.data)) for frame in run.frames]
+    frame = run.frames[first_data(run)]
+    for data in (frame.data, frame.flipped(200).data, frame.data[:20]):
+        records += [(200, data, len(data)), (200, data, len(data) + 1)]
+    records.insert(first_data(run), records[first_data(run)])
+    path = captures.write_records(tmp_path / "air.pcap", captures.WITHOUT_FCS, records)
+    keys = run.keys if with_keys else None
+    alone = tshark(path, keys, "-Tfields", "-e_ws.expert.message").stdout
+    assert alone.splitlines() == [row.expert for row in dissect(path, keys)]
+    notes = ["Bad tag", "Replay"] if with_keys else ["No key"]
+    assert all(note in alone for note in [*notes, "Retransmission", "too short", "lacks the end"])
+
+
 def test_a_display_filter_finds_the_same_frames(native):
     output = tshark(
         native.capture, native.keys, "-Y", "hopseal.payload && hopseal.origin == 3"
