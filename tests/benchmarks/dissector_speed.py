@@ -8,6 +8,7 @@ Wireshark 4.4 and later load no plug-in as root.
 """
 
 import argparse
+import json
 import os
 import resource
 import statistics
@@ -24,6 +25,19 @@ RELEASE = "19a26bc"
 TARGET = 8
 SETTINGS = {"payload": 24, "interval": 2, "duration": 820, "reboots": 20}
 FIELDS = ("wpan.frame_type", "hopseal.link.status", "hopseal.mesh.status", "hopseal.payload")
+
+# The least that any plug-in pays for these hooks: it fetches each frame and fills in the columns.
+IDLE_PLUGIN = """
+local data, rest, wpan = Proto("idle", "Idle"), Proto("idle_post", "Idle post"), Field.new("wpan")
+function data.dissector(payload, pinfo)
+  local columns = pinfo.cols
+  columns.protocol, columns.info = "Idle", #wpan().range:raw()
+  return payload:len()
+end
+function rest.dissector() return 0 end
+DissectorTable.get("wpan.panid"):add(%d, data)
+register_postdissector(rest)
+"""
 
 
 def timed(command, output, home):
@@ -47,12 +61,20 @@ def released_plugin(scratch):
     return scratch / "dissector/hopseal/init.lua"
 
 
+def idle_plugin(folder, scratch):
+    path = scratch / "idle.lua"
+    path.write_text(IDLE_PLUGIN % json.loads((folder / "keys.json").read_text())["pan"])
+    return path
+
+
 def check_work_was_done(outputs, size):
     rows = [line.split("\t") for line in outputs["fields", "with keys"].read_text().splitlines()]
     data = [row[1:] for row in rows if row[0] == "0x0001"]
     opened = [row for row in data if row[:2] == ["verified"] * 2 and len(row[2]) == 48]
     if len(rows) != size or not data or len(opened) != len(data):
         sys.exit(f"{len(rows)} of {size} frames read, {len(opened)} of {len(data)} data opened")
+    if outputs["lines", "idle"].read_text().count(" Idle ") != len(data):
+        sys.exit("the idle plug-in did not take every data frame")
     if outputs["lines", "with keys"].read_text() != outputs["lines", RELEASE].read_text():
         sys.exit("the summary lines differ from the release's")
 
@@ -66,6 +88,7 @@ def measure(tshark, folder, scratch, size, rounds):
     plugin, keys = f"-Xlua_script:{plugin_path()}", f"-ohopseal.keys:{folder / 'keys.json'}"
     options = {
         ("lines", "alone"): [],
+        ("lines", "idle"): [f"-Xlua_script:{idle_plugin(folder, scratch)}"],
         ("lines", "without keys"): [plugin],
         ("lines", "with keys"): [plugin, keys],
         ("lines", RELEASE): [f"-Xlua_script:{released_plugin(scratch)}", keys],
