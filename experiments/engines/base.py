@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal
 
 from hopseal.experiments.engines.errors import EngineError
 from hopseal.nodes.apps.source import Source
@@ -40,7 +40,8 @@ class EngineSetup:
     app: Source | None = None  # None for our own
 
 
-class ConsoleLine(NamedTuple):
+@dataclass(frozen=True)
+class ConsoleLine:
     time: float  # seconds, on the clock of `Engine.now` and of the capture
     node: str
     text: str

@@ -35,7 +35,7 @@ class Tampered:
 
     def advance(self, until):
         lines = self._engine.advance(round(until / self._rate, 6))
-        return [e._replace(time=e.time * self._rate, text=self._signed(e.text)) for e in lines]
+        return [replace(e, time=e.time * self._rate, text=self._signed(e.text)) for e in lines]
 
     def _signed(self, text):
         body = self._change(text.partition("*")[0])
