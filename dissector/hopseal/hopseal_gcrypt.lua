@@ -16,6 +16,14 @@ end
 
 local NO_CHAIN = array(ZEROS[16], true)
 
+-- The first `size` bytes of the last block of CBC.
+local function chained(key, text, size)
+  local blocks = array(text, true)
+  setiv(key.cbc, NO_CHAIN)
+  encrypt(key.cbc, blocks)
+  return raw(blocks, #text - 16, size)
+end
+
 local gcrypt = {}
 
 function gcrypt.key(secret)
@@ -23,10 +31,7 @@ function gcrypt.key(secret)
 end
 
 function gcrypt.cbc_mac(key, text)
-  local blocks = array(text, true)
-  setiv(key.cbc, NO_CHAIN)
-  encrypt(key.cbc, blocks)
-  return raw(blocks, #text - 16, 16)
+  return chained(key, text, 16)
 end
 
 function gcrypt.counter_mode(key, counter, text)
@@ -38,14 +43,20 @@ function gcrypt.counter_mode(key, counter, text)
 end
 
 function gcrypt.open_ccm(key, blocks, size, tag_size)
+  local counter = sub(blocks, 1, 16)
+  -- Most tags are for a link, and cover no ciphertext.
+  if size == 0 then
+    local unmasked = gcrypt.counter_mode(key, counter, sub(blocks, 17, 16 + tag_size))
+    return chained(key, sub(blocks, 33), tag_size) == unmasked and "" or nil
+  end
   local padding = ZEROS[-size % 16]
   local head_end = #blocks - #padding - size
   -- The key stream's first block masks the tag, and the rest the text.
-  local unmasked = gcrypt.counter_mode(key, sub(blocks, 1, 16),
-    sub(blocks, 17, 32) .. sub(blocks, head_end + 1, head_end + size))
-  local plaintext = sub(unmasked, 17)
-  local mac = gcrypt.cbc_mac(key, sub(blocks, 33, head_end) .. plaintext .. padding)
-  return sub(mac, 1, tag_size) == sub(unmasked, 1, tag_size) and plaintext or nil
+  local unmasked =
+    gcrypt.counter_mode(key, counter, sub(blocks, 17, 32) .. sub(blocks, head_end + 1))
+  local plaintext = sub(unmasked, 17, 16 + size)
+  local mac = chained(key, sub(blocks, 33, head_end) .. plaintext .. padding, tag_size)
+  return mac == sub(unmasked, 1, tag_size) and plaintext or nil
 end
 
 return gcrypt
