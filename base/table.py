@@ -14,7 +14,7 @@ from hopseal.base.limits import MAX_CELLS, check_document_size, check_lines
 from hopseal.base.notes import Notes, named
 from hopseal.base.numerals import Numeral, parse_numeral
 from hopseal.base.text import read_text
-from hopseal.base.titles import column_key, marked_parts, split_title
+from hopseal.base.titles import column_key, first_marked, split_title
 from hopseal.base.units import Dimension
 
 _TOTALS = ("total", "totals", "sum", "grandtotal")
@@ -64,7 +64,7 @@ class Table:
 
     def unit(self, column: int) -> str:
         """What the column's title has in brackets, as in `x (cm)`."""
-        return next(iter(marked_parts(self.header[column] if self.header else "")), "")
+        return first_marked(self.header[column] if self.header else "")
 
     def place(self, row: Row, column: int | None = None) -> str:
         """The file, line and column, to start a message with."""

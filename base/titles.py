@@ -33,6 +33,12 @@ def marked_parts(title: str) -> list[str]:
     return [part.strip() for part in (*parts, *_SIGNED.findall(_BRACKETED.sub("", title)))]
 
 
+def first_marked(title: str) -> str:
+    """All that the first brackets hold, so that `(cm, x10)` is not taken for `cm`."""
+    bracketed = _BRACKETED.search(title)
+    return bracketed[1].strip() if bracketed else next(iter(marked_parts(title)), "")
+
+
 def marked_units(title: str, dimension: Dimension) -> list[str]:
     """The marked parts that may be units, known or not."""
     return [unit for part in marked_parts(title) if (unit := _unit_in(part, dimension))]

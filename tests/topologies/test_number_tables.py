@@ -3,10 +3,7 @@
 import numpy as np
 import pytest
 
-from hopseal.topologies import (
-    TopologyError,
-    read_table,
-)
+from hopseal.topologies import TopologyError, read_table
 from tests.support.needs import shared
 
 
@@ -40,3 +37,11 @@ def test_one_column_of_readings(saved, text):
 def test_doubtful_readings_are_refused(saved, text, cause):
     with pytest.raises(TopologyError, match=cause):
         numbers(read_table(saved(text)))
+
+
+def test_a_column_s_unit_is_all_that_its_brackets_hold(saved):
+    table = read_table(saved("x (cm),y (cm; x10),pdr %\n150,2,90\n"))
+    assert [table.unit(column) for column in range(3)] == ["cm", "cm; x10", "%"]
+    assert table.number(table.rows[0], 0, {"cm": 0.01}) == 1.5
+    with pytest.raises(TopologyError, match="the unit 'cm; x10' is not one of cm"):
+        table.number(table.rows[0], 1, {"cm": 0.01})
