@@ -2,10 +2,7 @@
 
 import pytest
 
-from hopseal.topologies import (
-    TopologyError,
-    decode_text,
-)
+from hopseal.topologies import TopologyError, decode_text
 
 
 @pytest.mark.parametrize(

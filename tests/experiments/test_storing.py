@@ -2,18 +2,14 @@
 
 import pytest
 
-from hopseal.console.codec import crc16, decode_line
+from hopseal.console.codec import decode_line
 from hopseal.experiments.engines.base import ConsoleLine
 from hopseal.experiments.storing import RunGateway
 from hopseal.gateway import Ingest, Keystore
+from tests.gateway.reference import console_line
 
-
-def printed(words):
-    return f"hs1 {words}*{crc16(f'hs1 {words}'.encode()):04x}"
-
-
-FOREIGN = printed("packet network=00 hops=1 data=00")
-DROPS = printed("drops duplicate=1")
+FOREIGN = console_line("packet network=00 hops=1 data=00")
+DROPS = console_line("drops duplicate=1")
 
 
 @pytest.mark.parametrize(

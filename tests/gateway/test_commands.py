@@ -69,7 +69,7 @@ def test_a_command_changes_an_interval_three_hops_away(tmp_path):
         send(61, 3, "get interval sleep"),
         send(62, 0, "get size"),
     ]
-    summary = run_field(tmp_path, "chain:4", events, sink=0, interval=60, duration=600)
+    summary = run_field(tmp_path, "chain:4", events=events, sink=0, interval=60, duration=600)
     assert summary["nodes"]["3"]["hops"] == 3
     assert [each["status"] for each in summary["commands"]] == ["ok"] * 3
     assert all(each["answered"] - each["sent"] < 120 for each in summary["commands"])
@@ -86,7 +86,7 @@ def test_a_command_to_a_node_that_is_off_ends_as_unknown_and_does_not_run_later(
         event(1000, "power-on", node="1"),
         send(1200, 1, "get size"),
     ]
-    summary = run_field(tmp_path, "chain:2", events, sink=0, duration=1300)
+    summary = run_field(tmp_path, "chain:2", events=events, sink=0, duration=1300)
     assert [each["status"] for each in summary["commands"]] == ["unknown", "ok"]
     assert query(tmp_path, "SELECT result FROM commands")[1] == ("size=24",)
 
@@ -155,6 +155,6 @@ def test_every_node_of_the_grenoble_trace_answers_within_two_minutes(tmp_path, s
         "warmup": "20min",
         "duration": "26min",
     }
-    summary = run_field(tmp_path, shared("data/grenoble.k7.gz"), events, seed=seed, **settings)
+    summary = run_field(tmp_path, shared("data/grenoble.k7.gz"), seed, events=events, **settings)
     assert [each["status"] for each in summary["commands"]] == ["ok"] * 50
     assert max(each["answered"] - each["sent"] for each in summary["commands"]) <= 120

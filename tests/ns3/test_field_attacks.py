@@ -4,7 +4,7 @@ import pytest
 
 from hopseal.base.errors import InputError
 from hopseal.experiments.api import prepare
-from tests.ns3.testbed import MOST_RADIO_TIME, run_field
+from tests.ns3.testbed import MOST_RADIO_TIME, run_cc2538_field
 
 OUTSIDERS = ["replay", "forge", "tamper", "flood"]
 # In chain:4, from the far end's next hop to the sink.
@@ -13,7 +13,7 @@ RELAYS = 2
 
 def attacked(folder, kind, **settings):
     settings = {"attack": kind, "duration": 300, "interval": 10, "attack_interval": 5} | settings
-    summary = run_field(folder, "chain:4", **settings)
+    summary = run_cc2538_field(folder, "chain:4", **settings)
     assert summary["attack"]["injected"] >= 15
     return summary, summary["attack"]
 
@@ -46,8 +46,8 @@ def test_a_captured_node_cannot_read_forge_or_suppress_others_readings(tmp_path)
 
 def test_wake_keeps_a_radio_on_until_the_allowance_is_spent(tmp_path):
     settings = {"warmup": "30min", "duration": "1h", "interval": 60}
-    quiet = run_field(tmp_path / "quiet", "chain:3", **settings)
-    loud = run_field(tmp_path / "loud", "chain:3", attack="wake", **settings)
+    quiet = run_cc2538_field(tmp_path / "quiet", "chain:3", **settings)
+    loud = run_cc2538_field(tmp_path / "loud", "chain:3", attack="wake", **settings)
     assert (loud["attack"]["attacker"], loud["attack"]["stored"]) == ("1", 0)
 
     # docs/field.md: the bucket holds 144 s, and fills at 0.8% of the time.
@@ -66,7 +66,7 @@ def test_wake_needs_nodes_that_sleep():
 def test_no_outsider_keeps_a_radio_on_for_long_in_eight_hours(tmp_path, kind, attacker):
     """The warm-up fills the radio budget, so that the attack has all of it to spend."""
     settings = {"attack": kind, "attacker": attacker, "warmup": "5h", "duration": "8h"}
-    summary = run_field(tmp_path, "chain:4", interval=60, **settings)
+    summary = run_cc2538_field(tmp_path, "chain:4", interval=60, **settings)
     assert summary["attack"]["injected"] >= 400
     assert summary["attack"]["stored"] == 0
     assert summary["duty_cycle"]["max"] <= MOST_RADIO_TIME

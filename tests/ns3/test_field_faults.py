@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.ns3.testbed import MOST_RADIO_TIME, run_field
+from tests.ns3.testbed import MOST_RADIO_TIME, run_cc2538_field
 from tests.support.needs import shared
 from tests.support.runs import event, packets_of, record_of, said
 
@@ -17,7 +17,7 @@ def test_a_node_with_no_network_in_range_spares_its_radio_for_eight_hours(tmp_pa
     # It boots within the measurement, so that its first scans count.
     events = [event(0, "power-off", node="far"), event(1, "power-on", node="far")]
     settings = {"sink": "sink", "duration": "8h", "interval": 600, "events": events}
-    summary = run_field(tmp_path / "run", tmp_path / "far.csv", **settings)
+    summary = run_cc2538_field(tmp_path / "run", tmp_path / "far.csv", **settings)
     nodes = summary["nodes"]
     assert nodes["near"]["duty_cycle"] < nodes["far"]["duty_cycle"] <= MOST_RADIO_TIME
 
@@ -35,12 +35,12 @@ def parents_at_the_start(folder):
 def recovery_times(folder, topology, seed, **settings):
     """Kills the relay with the most children. Gives the seconds until each delivers again."""
     settings = {"sink": 0, "warmup": "20min"} | settings
-    run_field(folder / "before", topology, seed, duration=1, **settings)
+    run_cc2538_field(folder / "before", topology, seed, duration=1, **settings)
     parents = parents_at_the_start(folder / "before")
     ((relay, _),) = Counter(p for p in parents.values() if p not in ("0", None)).most_common(1)
 
     events = [event(0, "power-off", node=relay)]
-    run_field(folder / "after", topology, seed, duration="10min", events=events, **settings)
+    run_cc2538_field(folder / "after", topology, seed, duration="10min", events=events, **settings)
     assert parents_at_the_start(folder / "after") == parents
     death = record_of(folder / "after")["measurement"]["start"]
     arrivals = [row for row in packets_of(folder / "after") if row["fate"] == "delivered"]
@@ -67,7 +67,7 @@ def test_they_do_so_on_the_grenoble_trace(tmp_path, seed):
 
 def delivery_while_jammed(folder, topology, channel, seconds, **settings):
     events = [event(0, "interfere", channels=[channel], share=1, seconds=2 * seconds)]
-    summary = run_field(
+    summary = run_cc2538_field(
         folder, topology, sink=0, warmup="20min", duration=seconds, events=events, **settings
     )
     assert summary["sent"] >= 400

@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pytest
 
 from hopseal.gateway import Database, Gateway
-from tests.ns3.testbed import run_field
+from tests.ns3.testbed import run_cc2538_field
 from tests.support.needs import shared
 from tests.support.runs import event, packets_of, record_of, said
 
@@ -55,7 +55,7 @@ def check_recovery(folder, back):
 def troubled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("troubled") / "run"
     settings = {"interval": 30, "duration": "40min", "reboots": 6, "sink": "0,8"}
-    run_field(folder, "grid:3x3", 1, events=outage(300, 900, "1"), **settings)
+    run_cc2538_field(folder, "grid:3x3", 1, events=outage(300, 900, "1"), **settings)
     return folder
 
 
@@ -72,7 +72,7 @@ def test_a_source_that_cannot_be_written_to_gives_the_readings_and_their_times(t
 
 
 def test_reports_agree_with_the_simulators_own_account(tmp_path):
-    summary = run_field(tmp_path, "chain:3", interval=10, warmup="40min", duration=1)
+    summary = run_cc2538_field(tmp_path, "chain:3", interval=10, warmup="40min", duration=1)
     with Database(tmp_path / "readings.sqlite") as database:
         sink, relay, leaf = database.health()
     assert [each.parent for each in (sink, relay, leaf)] == [None, "0", "1"]
@@ -88,7 +88,7 @@ def test_reports_agree_with_the_simulators_own_account(tmp_path):
 @pytest.mark.parametrize(("receipts", "fate"), [("on", "in-log"), ("off", "gateway-off")])
 def test_a_gateway_that_never_returns_leaves_the_readings_in_the_logs(tmp_path, receipts, fate):
     settings = {"interval": 20, "duration": "5min", "receipts": receipts}
-    summary = run_field(tmp_path, "chain:3", events=[event(60, "gateway-off")], **settings)
+    summary = run_cc2538_field(tmp_path, "chain:3", events=[event(60, "gateway-off")], **settings)
     assert summary["fates"][fate] >= 20
 
 
@@ -98,13 +98,13 @@ def test_a_gateway_that_never_returns_leaves_the_readings_in_the_logs(tmp_path, 
 def test_nothing_is_lost_in_an_hour_without_the_gateway_and_40_power_cuts(tmp_path, topology, seed):
     topology = topology if ":" in topology else shared(topology)
     settings = {"sink": 0, "payload": 24, "interval": 60, "warmup": "10min"}
-    run_field(tmp_path / "before", topology, seed, duration=1, **settings)
+    run_cc2538_field(tmp_path / "before", topology, seed, duration=1, **settings)
     names = {str(a): name for name, a in record_of(tmp_path / "before")["addresses"].items()}
     parents = {node: names.get(f["address"]) for _, node, f in said(tmp_path / "before", "parent")}
     ((relay, _),) = Counter(p for p in parents.values() if p not in ("0", None)).most_common(1)
 
     events = outage(3600, 3600, relay)
-    run_field(
+    run_cc2538_field(
         tmp_path / "run", topology, seed, duration="4h", reboots=40, events=events, **settings
     )
     assert len(record_of(tmp_path / "run")["power_cuts"]) == 40

@@ -6,15 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.support.needs import shared
-from tests.support.runs import (
-    event,
-    frames_of,
-    packets_of,
-    query,
-    record_of,
-    run_field,
-    said,
-)
+from tests.support.runs import event, frames_of, packets_of, query, record_of, run_field, said
 
 
 def revoke(at, node):
@@ -55,7 +47,7 @@ def test_a_grid_shuts_two_relays_out_and_a_node_that_was_off_catches_up(tmp_path
         event(900, "power-on", node="15"),
     ]
     settings = {"sink": 0, "interval": 60, "warmup": "3min", "duration": "25min"}
-    summary = run_field(tmp_path, "grid:4x4", events, **settings)
+    summary = run_field(tmp_path, "grid:4x4", events=events, **settings)
     assert [each["node"] for each in summary["revocations"]] == ["1", "6"]
     assert all(840 < seconds < 1200 for seconds in seconds_of(summary))
     assert query(tmp_path, "SELECT count(*) FROM standings WHERE reported = 2") == [(14,)]
@@ -64,7 +56,7 @@ def test_a_grid_shuts_two_relays_out_and_a_node_that_was_off_catches_up(tmp_path
 
 def test_one_of_three_sinks_is_revoked_and_its_nodes_go_to_the_others(tmp_path):
     settings = {"sink": "0,3,15", "interval": 60, "warmup": "3min", "duration": "20min"}
-    summary = run_field(tmp_path, "grid:4x4", [revoke(60, 15)], **settings)
+    summary = run_field(tmp_path, "grid:4x4", events=[revoke(60, 15)], **settings)
     assert seconds_of(summary)[0] < 900
     assert "15" not in last_parents(tmp_path).values()
     assert query(tmp_path, "SELECT address FROM standings WHERE switched") == [(1,), (4,)]
@@ -72,7 +64,7 @@ def test_one_of_three_sinks_is_revoked_and_its_nodes_go_to_the_others(tmp_path):
 
 def test_the_key_changes_only_once_the_revoked_nodes_children_have_had_time_to_move(tmp_path):
     settings = {"sink": 0, "interval": 60, "warmup": "3min", "duration": "8min"}
-    summary = run_field(tmp_path, "grid:4x4", [revoke(1, 5)], **settings)
+    summary = run_field(tmp_path, "grid:4x4", events=[revoke(1, 5)], **settings)
     [revocation] = summary["revocations"]
     assert "5" in last_parents(tmp_path, before=revocation["started"]).values()
     assert first_call_in_epoch_1(tmp_path) >= revocation["finished"]
@@ -81,7 +73,7 @@ def test_the_key_changes_only_once_the_revoked_nodes_children_have_had_time_to_m
 
 def test_a_revocation_is_unfinished_while_a_reachable_node_has_not_confirmed(tmp_path):
     events = [event(50, "link", src="2", dst="1", pdr=0), revoke(60, 3)]
-    summary = run_field(tmp_path, "chain:4", events, sink=0, interval=60, duration=120)
+    summary = run_field(tmp_path, "chain:4", events=events, sink=0, interval=60, duration=120)
     assert record_of(tmp_path)["reachable"] == ["0", "1", "2"]
     assert summary["revocations"][0]["finished"] is None
 
@@ -91,11 +83,12 @@ def test_a_revocation_is_unfinished_while_a_reachable_node_has_not_confirmed(tmp
 def test_the_grenoble_trace_confirms_its_busiest_relays_revocation_in_five_minutes(tmp_path, seed):
     trace = shared("data/grenoble.k7.gz")
     settings = {"sink": 0, "board": "cc2538", "interval": 60, "warmup": "20min"}
-    run_field(tmp_path / "before", trace, [], seed, duration=1, **settings)
+    run_field(tmp_path / "before", trace, seed, duration=1, **settings)
     children = Counter(last_parents(tmp_path / "before").values())
     relay = next(node for node, _ in children.most_common() if node not in ("0", None))
 
-    summary = run_field(tmp_path / "run", trace, [revoke(1, relay)], seed, duration=900, **settings)
+    events = [revoke(1, relay)]
+    summary = run_field(tmp_path / "run", trace, seed, events=events, duration=900, **settings)
     print(f"{relay} had {children[relay]} children: {seconds_of(summary)[0]:.0f} s")
     assert len(record_of(tmp_path / "run")["reachable"]) == 49
     assert seconds_of(summary)[0] <= 300
@@ -104,7 +97,7 @@ def test_the_grenoble_trace_confirms_its_busiest_relays_revocation_in_five_minut
 @pytest.mark.long
 def test_a_thousand_nodes_confirm_a_revocation_in_an_hour(tmp_path):
     settings = {"board": "cc2538", "interval": 600, "warmup": "20min", "duration": 60}
-    summary = run_field(tmp_path, "grid:32x32", [revoke(1, 496)], **settings)
+    summary = run_field(tmp_path, "grid:32x32", events=[revoke(1, 496)], **settings)
     print(f"{seconds_of(summary)[0]:.0f} s")
     assert len(record_of(tmp_path)["reachable"]) == 1023
     assert seconds_of(summary)[0] <= 3600

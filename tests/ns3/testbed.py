@@ -2,14 +2,14 @@
 
 import contextlib
 import itertools
-from dataclasses import replace
+from functools import partial
 
-from hopseal.experiments.engines.base import EngineSetup
 from hopseal.experiments.engines.ns3 import ENGINE
 from hopseal.gateway import Command, decode_line, encode_command
 from hopseal.nodes.costs import Costs, OperationCost, Power, Sleep
 from hopseal.topologies import Link, Node, Topology
-from tests.support.runs import frames_of, simulate
+from tests.support.engines import setup_of
+from tests.support.runs import frames_of, run_field
 
 FREE = OperationCost(0)
 MOST_RADIO_TIME = 0.02  # over eight hours, whatever happens to a sleeping node
@@ -28,13 +28,11 @@ def setup_for(
 ):
     """`links` may be a whole topology."""
     topology = links if isinstance(links, Topology) else topology_of(links)
-    sink, suite = topology.default_sink, "aes128-ccm"
-    setup = EngineSetup(topology, sink, folder, 1, "test", suite, aes, 26, bitrate, costs, options)
-    return replace(setup, hop_channels=hop_channels)
+    radio = {"bitrate": bitrate, "hop_channels": hop_channels}
+    return setup_of(folder, topology, board="test", aes=aes, costs=costs, options=options, **radio)
 
 
-def run_field(folder, topology, seed=1, **settings):
-    return simulate(folder, "collect", topology, seed, profile="field", board="cc2538", **settings)
+run_cc2538_field = partial(run_field, board="cc2538")
 
 
 class Bench:

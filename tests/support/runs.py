@@ -15,8 +15,8 @@ def simulate(folder, scenario, topology=None, seed=None, **settings):
     return run(experiment, folder, report=False)
 
 
-def run_field(folder, topology, events, seed=1, **settings):
-    return simulate(folder, "collect", topology, seed, profile="field", events=events, **settings)
+def run_field(folder, topology, seed=1, **settings):
+    return simulate(folder, "collect", topology, seed, profile="field", **settings)
 
 
 def event(at, action, **details):

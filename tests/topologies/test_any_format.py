@@ -2,9 +2,7 @@
 
 import pytest
 
-from hopseal.topologies import (
-    TopologyError,
-)
+from hopseal.topologies import TopologyError
 from tests.topologies.samples import K7, UDGM, cooja
 
 

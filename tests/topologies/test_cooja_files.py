@@ -5,13 +5,7 @@ import math
 import pytest
 from scipy import constants, special, stats
 
-from hopseal.topologies import (
-    Link,
-    Node,
-    Topology,
-    load_topology,
-    radio_links,
-)
+from hopseal.topologies import Link, Node, Topology, load_topology, radio_links
 from tests.support.needs import shared
 from tests.topologies.samples import UDGM, cooja
 

@@ -4,12 +4,7 @@ import json
 
 import pytest
 
-from hopseal.topologies import (
-    Node,
-    TopologyError,
-    load_topology,
-    parse_iotlab_nodes,
-)
+from hopseal.topologies import Node, TopologyError, load_topology, parse_iotlab_nodes
 from tests.support.needs import shared
 
 

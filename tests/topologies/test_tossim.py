@@ -2,9 +2,7 @@
 
 from scipy import stats
 
-from hopseal.topologies import (
-    Link,
-)
+from hopseal.topologies import Link
 
 
 def test_tossim_gains_meet_the_receivers_noise(load):
